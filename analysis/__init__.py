@@ -1,0 +1,1 @@
+"""Measures, models, fits and reports. Nothing here needs a screen."""

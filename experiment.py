@@ -1,0 +1,23 @@
+"""ctslab: Collins & Frank's task-set learning experiments, from EEG triggers to model fit."""
+
+import sys
+
+import typer
+
+from protocols.refusal import Refusal
+
+REFUSED = 2
+
+app = typer.Typer(help=__doc__, add_completion=False, pretty_exceptions_enable=False)
+
+
+def main() -> None:
+    try:
+        app(prog_name="ctslab")
+    except Refusal as refusal:
+        print(f"ctslab: {refusal}", file=sys.stderr)
+        sys.exit(REFUSED)
+
+
+if __name__ == "__main__":
+    main()

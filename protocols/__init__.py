@@ -1,0 +1,1 @@
+"""What a study is: protocol files, their schema, counterbalancing and the schedule."""

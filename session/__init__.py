@@ -1,0 +1,1 @@
+"""A live session: window, keys, sound, triggers and the record."""

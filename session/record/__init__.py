@@ -1,0 +1,1 @@
+"""The journal of a session, and the BIDS tables made from it."""

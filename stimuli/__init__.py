@@ -1,0 +1,1 @@
+"""Pictures and tones as arrays, made without a screen."""
