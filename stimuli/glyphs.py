@@ -1,0 +1,145 @@
+"""One line of text in any script, as a mask.
+
+HarfBuzz shapes and draws it. Pillow can shape text only where the system has FriBiDi, which
+Windows and macOS lack, so it would show a study's participants different things in different labs.
+"""
+
+import unicodedata
+from functools import lru_cache
+from importlib.util import find_spec
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import uharfbuzz as hb
+from bidi import algorithm as bidi
+from fontTools.unicodedata import script
+from PIL import Image
+
+EM = 1024  # every font is scaled to this many units
+SHARED_SCRIPTS = {"Zyyy", "Zinh"}  # spaces, digits, punctuation, accents
+ISOLATES = {"LRI", "RLI", "FSI", "PDI"}
+
+
+class Glyph(NamedTuple):
+    font: hb.Font
+    number: int
+    x: int
+    y: int
+
+
+class Line(NamedTuple):
+    glyphs: tuple[Glyph, ...]
+    width: float  # in ems
+
+
+class Ink(NamedTuple):
+    """A drawn line, and where its top left corner lies from the start of the baseline."""
+
+    mask: Image.Image
+    left: int
+    top: int
+
+
+def runs_leftward(paragraph: str) -> bool:
+    return bool(bidi.get_base_level(paragraph))
+
+
+@lru_cache(maxsize=4096)
+def shape_line(text: str, font: Path | None, leftward: bool) -> Line:
+    glyphs, pen = [], 0
+    for level, typeface, run in _in_visual_order(_runs(text, font, leftward)):
+        buffer = hb.Buffer()
+        buffer.add_str(run)
+        buffer.direction, buffer.language = "rtl" if level % 2 else "ltr", "und"
+        buffer.guess_segment_properties()
+        hb.shape(typeface, buffer)
+        for info, place in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
+            if info.codepoint == 0:
+                raise _missing(run[info.cluster], font)
+            glyphs.append(Glyph(typeface, info.codepoint, pen + place.x_offset, place.y_offset))
+            pen += place.x_advance
+    return Line(tuple(glyphs), pen / EM)
+
+
+def draw_line(line: Line, letter_px: float) -> Ink:
+    raster, scale = hb.RasterDraw(), letter_px / EM
+    for glyph in line.glyphs:
+        raster.transform = (scale, 0, 0, scale, glyph.x * scale, glyph.y * scale)
+        raster.draw_glyph(glyph.font, glyph.number)
+    drawn = raster.render()
+    box = drawn.extents
+    mask = Image.frombytes("L", (box.width, box.height), drawn.buffer, "raw", "L", box.stride, -1)
+    return Ink(mask, box.x_origin, -box.y_origin - box.height)
+
+
+@lru_cache(maxsize=16)
+def _load(font: Path | None) -> hb.Font:
+    path = Path(font) if font else _matplotlib_folder() / "mpl-data/fonts/ttf/DejaVuSans.ttf"
+    try:
+        face = hb.Face(path.read_bytes())
+    except OSError as error:
+        raise ValueError(f"Can't read the font {path}: {error.strerror}. Check the path.") from None
+    if not {"glyf", "CFF ", "CFF2"} & set(face.table_tags):
+        raise ValueError(f"{path} is not a font with outlines. Use a .ttf, .otf or .ttc file.")
+    typeface = hb.Font(face)
+    typeface.scale = (EM, EM)
+    return typeface
+
+
+def _matplotlib_folder() -> Path:
+    """Found without importing Matplotlib, which would take a third of a second."""
+    spec = find_spec("matplotlib")
+    assert spec and spec.origin
+    return Path(spec.origin).parent
+
+
+def _runs(text: str, font: Path | None, leftward: bool) -> list[tuple[int, hb.Font, str]]:
+    """Stretches of one direction, script and font. The default font fills gaps in the lab's."""
+    own, default = _load(font), _load(None)
+    styles, writing, typeface = [], "", own
+    for character, level in zip(text, _levels(text, leftward), strict=True):
+        if script(character) not in SHARED_SCRIPTS:
+            writing = script(character)
+        if unicodedata.category(character) not in {"Mn", "Mc", "Me", "Cf"}:
+            has = [each for each in (own, default) if each.get_nominal_glyph(ord(character))]
+            typeface = has[0] if has else own
+        styles.append(((level, typeface, writing), character))
+    return [
+        (level, typeface, "".join(character for _, character in run))
+        for (level, typeface, _), run in groupby(styles, key=lambda styled: styled[0])
+    ]
+
+
+def _levels(text: str, leftward: bool) -> list[int]:
+    """Each character's depth in Unicode's bidirectional algorithm: odd runs leftward."""
+    storage = bidi.get_empty_storage()
+    storage.update(base_level=int(leftward), base_dir="R" if leftward else "L")
+    bidi.get_embedding_levels(text, storage)
+    characters = list(storage["chars"])
+    for character in characters:
+        if character["type"] == "BN":  # joiners stay with the letter before them
+            character["type"] = "NSM"
+        elif character["type"] in ISOLATES or not character["type"]:
+            character["type"] = "ON"
+    bidi.explicit_embed_and_overrides(storage, False)
+    bidi.resolve_weak_types(storage, False)
+    bidi.resolve_neutral_types(storage, False)
+    bidi.resolve_implicit_levels(storage, False)
+    return [character["level"] for character in characters]
+
+
+def _in_visual_order(runs: list[tuple[int, hb.Font, str]]) -> list[tuple[int, hb.Font, str]]:
+    for depth in range(max((run[0] for run in runs), default=0), 0, -1):
+        stretches = groupby(runs, key=lambda run: run[0] >= depth)
+        runs = [run for deep, stretch in stretches for run in list(stretch)[:: -1 if deep else 1]]
+    return runs
+
+
+def _missing(character: str, font: Path | None) -> ValueError:
+    name = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
+    which = f"The font {Path(font).name}" if font else "The default font"
+    return ValueError(
+        f"{which} has no {character!r} ({name}). "
+        "Name a `font` file that has it, such as the Noto font for that script."
+    )

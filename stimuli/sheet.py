@@ -1,0 +1,44 @@
+"""A contact sheet: titled groups of captioned pictures."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from stimuli.palette import BACKGROUND
+from stimuli.text import render_text
+
+Captioned = tuple[np.ndarray, str]
+
+COLUMNS = 8
+GAP, TITLE, CAPTION = 24, 22, 13  # pixels
+NARROWEST_CELL, NARROWEST_SHEET = 150, 600
+
+
+def sheet(
+    groups: Sequence[tuple[str, Sequence[Captioned]]], font: Path | None = None
+) -> Image.Image:
+    """The pictures at their own size, on the background that a participant sees."""
+    sizes = [picture.shape[1] for _, pictures in groups for picture, _ in pictures]
+    cell = max([NARROWEST_CELL, *sizes]) + GAP
+    columns = min(COLUMNS, max((len(pictures) for _, pictures in groups), default=0))
+    width = max(NARROWEST_SHEET, columns * cell + GAP)
+
+    rows: list[list[np.ndarray]] = []
+    for title, pictures in groups:
+        rows.append([render_text(title, width - 2 * GAP, TITLE, font=font)])
+        for first in range(0, len(pictures), COLUMNS):
+            row = pictures[first : first + COLUMNS]
+            rows.append([picture for picture, _ in row])
+            rows.append([render_text(caption, cell, CAPTION, font=font) for _, caption in row])
+
+    heights = [max(len(item) for item in items) + GAP // 2 for items in rows]
+    page, top = Image.new("RGB", (width, sum(heights) + GAP), BACKGROUND), GAP // 2
+    for items, height in zip(rows, heights, strict=True):
+        for column, item in enumerate(items):
+            image = Image.fromarray(item)
+            centre = width / 2 + (column - (len(items) - 1) / 2) * cell
+            page.paste(image, (round(centre - image.width / 2), top), image)
+        top += height
+    return page
