@@ -1,0 +1,48 @@
+"""Markers as a Lab Streaming Layer stream."""
+
+import socket
+
+from protocols.refusal import Refusal
+
+STREAM = "ctslab"
+
+
+class LslLine:
+    name = f"the LSL stream '{STREAM}'"
+    latches = False
+
+    def __init__(self) -> None:
+        try:
+            import pylsl
+        except (ImportError, RuntimeError) as error:
+            raise Refusal(
+                f"LSL markers need pylsl, which did not load ({error}). "
+                "Run `python install.py`, or install ctslab with its `lsl` extra."
+            ) from None
+        # With a steady source id, a recorder picks the stream up again after `resume`.
+        source = f"{STREAM}@{socket.gethostname()}"
+        self._outlet = pylsl.StreamOutlet(
+            pylsl.StreamInfo(STREAM, "Markers", 1, pylsl.IRREGULAR_RATE, pylsl.cf_string, source)
+        )
+
+    @property
+    def heard(self) -> bool:
+        return bool(self._outlet.have_consumers())
+
+    def push(self, code: int) -> None:
+        self._outlet.push_sample([str(code)])
+
+    def write(self, code: int) -> None:
+        """As the only way to the recording: a marker that nobody hears is a lost one."""
+        if not self.heard:
+            raise ConnectionError("no recorder is listening")
+        self.push(code)
+
+    def backlog(self) -> int:
+        return 0
+
+    def close(self) -> None:
+        """The stream outlives a loss, for the recorder to come back to."""
+
+    def withdraw(self) -> None:
+        del self._outlet
