@@ -1,0 +1,1 @@
+"""One file for each model, named as users name it. Each holds a `MODEL`."""

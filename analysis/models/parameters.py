@@ -1,0 +1,56 @@
+"""The parameters that models share, with their defaults and bounds."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from protocols.refusal import Refusal, did_you_mean
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    default: float  # what a simulation takes, and what a fit holds it at unless it is free
+    low: float  # the bounds of a fit
+    high: float
+    log: bool = False  # searched on a logarithmic scale
+    free: bool = True
+    allowed: tuple[float, float] | None = None  # what a user may set, if more than the bounds
+    typical: tuple[float, float] | None = None  # where `recover` draws people, if not the bounds
+
+    def fixed_at(self, default: float) -> "Parameter":
+        return replace(self, default=default, free=False)
+
+    def checked(self, value: float) -> float:
+        low, high = self.allowed or (self.low, self.high)
+        if not (low <= value <= high or value == self.default):
+            raise Refusal(
+                f"{self.name} can't be {value:g}. Give a value from {low:g} to {high:g}"
+                + (f", or {self.default:g}." if self.default > high else ".")
+            )
+        return float(value)
+
+
+def with_defaults(
+    model: str, parameters: Sequence[Parameter], given: Mapping[str, float]
+) -> dict[str, float]:
+    """A value for each of a model's parameters, in their order."""
+    names = [parameter.name for parameter in parameters]
+    for name in given:
+        if name not in names:
+            raise Refusal(f"{model} has no parameter '{name}'. {did_you_mean(name, names)}")
+    return {p.name: p.checked(given.get(p.name, p.default)) for p in parameters}
+
+
+ALPHA = Parameter("alpha", 1.0, 0.01, 100, log=True, allowed=(1e-9, 1e9), typical=(0.2, 20))
+BETA = Parameter("beta", 10.0, 0.1, 50, log=True, allowed=(0, 1000), typical=(4, 20))
+EPSILON = Parameter("epsilon", 0.05, 0, 0.5, allowed=(0, 1), typical=(0, 0.2))
+N0 = Parameter("n0", 1.0, 0.05, 20, log=True, allowed=(1e-6, 1e6), typical=(0.3, 3))
+BETA_TS = Parameter(
+    "beta_ts", math.inf, 0.1, 50, log=True, free=False, allowed=(0, 1000), typical=(2, 20)
+)
+W_FLAT = Parameter("w_flat", 1 / 3, 0, 1)
+W_CONTEXT = Parameter("w_context", 0.5, 0, 1)
+TAU = Parameter("tau", 0.9, 0, 1, typical=(0.5, 1))
+RATE = Parameter("rate", 0.4, 0, 1, typical=(0.1, 0.7))
+DECAY = Parameter("decay", 0.02, 0, 1, typical=(0, 0.05))
