@@ -4,11 +4,18 @@ import sys
 
 import typer
 
+from analysis import commands as analysis_commands
 from protocols.refusal import Refusal
 
 REFUSED = 2
 
 app = typer.Typer(help=__doc__, add_completion=False, pretty_exceptions_enable=False)
+app.command()(analysis_commands.simulate)
+
+
+@app.callback()
+def start() -> None:
+    pass
 
 
 def main() -> None:

@@ -14,6 +14,9 @@ _FORMULA = re.compile(r"\s*(?![-+]?[\d.,]+(e[-+]?\d+)?$)[=+\-@].", re.IGNORECASE
 
 
 def write_bytes(path: Path, content: bytes) -> None:
+    """Leaves a file that is already right alone, so it may be open in Excel, or read-only."""
+    if path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content:
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
     # A dot hides what a kill leaves behind from the BIDS validator.
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")

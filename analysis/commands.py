@@ -1,0 +1,38 @@
+"""`ctslab simulate`."""
+
+from typing import Annotated
+
+import typer
+
+from protocols.options import (
+    Assignments,
+    CellNumber,
+    DataFolder,
+    ProtocolName,
+    Seed,
+    Visit,
+    numbers,
+)
+
+
+def simulate(
+    protocol: ProtocolName,
+    data: DataFolder,
+    model: Annotated[str, typer.Option(help="The model that plays.")] = "cts",
+    people: Annotated[int, typer.Option(help="How many to add to the folder.")] = 1,
+    seed: Seed = None,
+    param: Assignments = None,
+    cell: CellNumber = None,
+    visit: Visit = 1,
+) -> None:
+    """Let a model play whole sessions with no window, and store them like real ones."""
+    from analysis.simulation import simulate_into
+    from protocols.loading import load_protocol
+    from session.record.enrolment import new_seed
+
+    seed = new_seed() if seed is None else seed
+    design = load_protocol(protocol)
+    sessions = simulate_into(data, design, model, people, seed, numbers(param), cell, visit)
+    names = " to ".join(dict.fromkeys(sessions[end].participant for end in (0, -1)))
+    print(f"{model} played {design.name} as {names}, with seed {seed}.")
+    print(f'Next: ctslab analyze "{data.absolute()}"')

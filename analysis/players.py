@@ -1,0 +1,96 @@
+"""A model in a participant's place, with reaction times that are plainly synthetic."""
+
+from collections.abc import Mapping
+from math import isfinite
+from random import Random
+
+from analysis.models.registry import TaskSize, find_model, make_learner, model_parameters
+from protocols.refusal import Refusal, did_you_mean
+from protocols.roles import Layout
+from protocols.schedule import Trial
+from protocols.schema import Protocol
+
+# Seconds, but for the rate. Context and stimulus are the protocol's, before any live decision.
+TIMING = {
+    "base_time": 0.6,
+    "time_noise": 0.1,  # the half-width of a uniform spread
+    "context_switch_cost": 0.0,
+    "stimulus_switch_cost": 0.0,
+    "neglect_context_time": 0.0,  # added on errors of that type
+    "neglect_stimulus_time": 0.0,
+    "miss_rate": 0.0,
+}
+SHORTEST_TIME = 0.001
+
+
+def player_parameters(model: str, given: Mapping[str, float]) -> dict[str, float]:
+    """The model's parameters, checked and with defaults, and those given for reaction times."""
+    known = [*(parameter.name for parameter in find_model(model).parameters), *TIMING]
+    for name, value in given.items():
+        if name not in known:
+            raise Refusal(f"{model} has no parameter '{name}'. {did_you_mean(name, known)}")
+        low, high = (0, 1) if name == "miss_rate" else (-10, 10)
+        if name in TIMING and not low <= value <= high:
+            unit = "a share" if name == "miss_rate" else "in seconds"
+            raise Refusal(f"{name} is {unit}: give {low} to {high}, not {value:g}.")
+    timing = {name: value for name, value in given.items() if name in TIMING}
+    own = model_parameters(model, {n: v for n, v in given.items() if n not in TIMING})
+    # An infinite default switches an option off, and JSON can't store it.
+    return {name: value for name, value in own.items() if isfinite(value)} | timing
+
+
+class ModelPlayer:
+    """It sees pictures alone: a row is its context and a column its stimulus."""
+
+    def __init__(
+        self, protocol: Protocol, model: str, parameters: Mapping[str, float], seed: int
+    ) -> None:
+        self.model, self.parameters = model, player_parameters(model, parameters)
+        layouts = [Layout(protocol, block) for block in (0, 1)]
+        size = TaskSize(
+            max(len(layout.rows) for layout in layouts),
+            max(len(layout.columns) for layout in layouts),
+            protocol.actions,
+        )
+        self._random = Random(f"player {seed}")
+        own = {name: value for name, value in parameters.items() if name not in TIMING}
+        self._learner = make_learner(model, own, size, self._random.getrandbits(32))
+        # Under a short deadline the default times shrink, so as not to be misses.
+        pace = min(1, protocol.timing.deadline.min / 1.5)
+        self._timing = {name: value * pace for name, value in TIMING.items()} | self.parameters
+        self._last: Trial | None = None
+        self._correct_actions: dict[tuple[int, int], int] = {}
+
+    @property
+    def notes(self) -> dict[str, float] | None:
+        return dict(self._learner.notes) if self._learner.notes else None
+
+    def respond(self, trial: Trial) -> tuple[int, float] | tuple[None, None]:
+        """The action and its reaction time, or two Nones for a miss."""
+        learner, last = self._learner, self._last
+        if last is None or last.block != trial.block:
+            learner.start_block()
+            last, self._correct_actions = None, {}
+        self._last = trial
+        if self._random.random() < self._timing["miss_rate"]:
+            return None, None
+        if (action := learner.choose(trial.row, trial.column)) is None:
+            return None, None
+        time = learner.reaction_time or self._synthetic_time(trial, last, action)
+        return (action, round(time, 4)) if time <= trial.times.deadline else (None, None)
+
+    def learn(self, reward: int) -> None:
+        self._learner.learn(reward)
+
+    def _synthetic_time(self, trial: Trial, last: Trial | None, action: int) -> float:
+        timing = self._timing
+        time = timing["base_time"] + timing["time_noise"] * (2 * self._random.random() - 1)
+        if last:
+            time += timing["context_switch_cost"] * (trial.row != last.row)
+            time += timing["stimulus_switch_cost"] * (trial.column != last.column)
+        self._correct_actions[trial.row, trial.column] = trial.correct_action
+        if action != trial.correct_action:
+            rightly = [at for at, correct in self._correct_actions.items() if correct == action]
+            time += timing["neglect_context_time"] * any(at[1] == trial.column for at in rightly)
+            time += timing["neglect_stimulus_time"] * any(at[0] == trial.row for at in rightly)
+        return max(time, SHORTEST_TIME)

@@ -1,0 +1,152 @@
+"""Whole sessions with a model for a participant and no window."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import pandas as pd
+
+from analysis.players import ModelPlayer, player_parameters
+from protocols.refusal import Refusal
+from protocols.schedule import Schedule
+from protocols.schema import Protocol
+from session.record import folders
+from session.record.dataset import StoredSession, describe_dataset, store_tables
+from session.record.enrolment import Enrolment, archive_assets, visit_seed
+from session.record.events import Ended, Finished, Flip, Header, Marker, Paused, Record, Run
+from session.record.journal import claimed, write_journal
+from session.record.markers import END_DELAY, CodeBook, Coded
+from session.record.participants import read_participants
+from session.record.tables import choices_table
+
+Parameters = Mapping[str, float] | Sequence[Mapping[str, float]]
+MOST_PEOPLE = 100_000
+FIRST_ONSET = 2.0
+REST = 10.0
+MARKER_GAP = 0.1
+
+
+def simulate(
+    protocol: Protocol,
+    model: str,
+    people: int = 1,
+    seed: int = 0,
+    parameters: Parameters = {},
+    cell: int | None = None,
+) -> pd.DataFrame:
+    """The trials of `people` simulated people, in memory, with the clockless columns of _beh.tsv.
+
+    `parameters` is one mapping for everyone, or a sequence with one for each person.
+    """
+    enrolment = Enrolment(None, protocol, "simulated")
+    headers = _enrol(enrolment, model, people, seed, parameters, cell)
+    return choices_table(play(header) for header in headers)
+
+
+def simulate_into(
+    root: Path,
+    protocol: Protocol,
+    model: str,
+    people: int = 1,
+    seed: int = 0,
+    parameters: Parameters = {},
+    cell: int | None = None,
+    visit: int = 1,
+) -> list[StoredSession]:
+    """Stores the sessions like real ones, after any that the folder holds."""
+    enrolment = Enrolment(root, protocol, "simulated")
+    read_participants(root)
+    headers = list(_enrol(enrolment, model, people, seed, parameters, cell, visit))
+    sessions = []
+    for header in headers:
+        record, path = _with_times(play(header)), folders.journal_path(root, header)
+        with claimed(path):
+            archive_assets(root, header.protocol)
+            write_journal(path, record)
+            sessions.append(store_tables(root, record))
+    describe_dataset(root, headers)
+    return sessions
+
+
+def _enrol(
+    enrolment: Enrolment,
+    model: str,
+    people: int,
+    seed: int,
+    parameters: Parameters,
+    cell: int | None,
+    visit: int = 1,
+) -> Iterator[Header]:
+    if not 1 <= people <= MOST_PEOPLE:
+        raise Refusal(f"Give from 1 to {MOST_PEOPLE:,} people, not {people:,}.")
+    each = [parameters] * people if isinstance(parameters, Mapping) else parameters
+    if len(each) != people:
+        raise Refusal(
+            f"There are {len(each)} sets of parameters for {people} people. Give one each."
+        )
+    for given, name in zip(each, enrolment.free_ids("sim", visit), strict=False):
+        own_seed = Random(f"{seed} {name}").randrange(10**9)
+        values = player_parameters(model, given)
+        yield enrolment.admit(name, visit, cell, own_seed, model=model, parameters=values)
+
+
+def play(header: Header) -> Record:
+    """Steps the header's model through the schedule."""
+    seed = visit_seed(header.seed, header.visit)
+    player = ModelPlayer(header.protocol, header.model or "", header.parameters, seed)
+    schedule = Schedule(header.protocol, seed)
+    record = Record(header, [Run(0, header.created, header.version)])
+    for trial in schedule:
+        if trial.rest:
+            record.events.append(Paused(0, "rest"))
+        action, time = player.respond(trial)
+        if (reward := schedule.answer(action, time)) is not None:
+            player.learn(reward)
+        notes = None if action is None else player.notes
+        record.events.append(Finished(*trial[:5], action, time, reward, trial.times, notes=notes))
+    record.events += [*schedule.decisions, Ended(0, complete=True)]
+    return record
+
+
+def _with_times(played: Record) -> Record:
+    """The record as a perfect rig would have made it, markers and all."""
+    book, record = CodeBook(played.header.protocol), Record(played.header)
+    time, gap, phase = FIRST_ONSET, MARKER_GAP, None
+    for event in played.events:
+        if isinstance(event, Run):
+            record.events += [event, _marker(book.plain("start"), 0)]
+        elif isinstance(event, Paused):
+            record.events += [replace(event, time=time), _marker(book.plain("pause"), time)]
+            time += REST + FIRST_ONSET
+            record.events.append(_marker(book.plain("go_on"), time - FIRST_ONSET))
+        elif isinstance(event, Finished):
+            if phase != (phase := (event.block, event.phase)):
+                record.events.append(_marker(book.phase(event.phase), time - gap))
+            end = _time_trial(event, time, book)
+            gap = min(MARKER_GAP, (event.asked.iti + event.asked.feedback) / 2)
+            time = end + max(event.asked.iti, 2 * gap * (event.action is None))
+            record.events.append(event)
+        elif isinstance(event, Ended):
+            time += END_DELAY
+            record.events += [_marker(book.plain("end"), time), replace(event, time=time)]
+        else:
+            record.events.append(event)
+    return record
+
+
+def _time_trial(trial: Finished, onset: float, book: CodeBook) -> float:
+    """Fills in the trial's flips and markers, and gives the time at which it ends."""
+    shown = _marker(book.onset(trial.block, trial.row, trial.column), onset)
+    trial.onset = Flip(shown.time, shown.time, 0)
+    if trial.action is None or trial.response_time is None:
+        trial.markers = shown, _marker(book.outcome(None), onset + trial.asked.deadline)
+        return onset + trial.asked.deadline
+    key = _marker(book.response(trial.action), onset + trial.response_time)
+    feedback = _marker(book.outcome(trial.reward), key.time + trial.asked.feedback_delay)
+    trial.feedback, trial.markers = Flip(feedback.time, feedback.time, 0), (shown, key, feedback)
+    return feedback.time + trial.asked.feedback
+
+
+def _marker(coded: Coded, time: float) -> Marker:
+    return Marker(*coded, round(time, 6), delay=0)

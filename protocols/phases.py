@@ -1,0 +1,120 @@
+"""The schema of a phase: which inputs it shows, how often, and what it decides and measures."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from protocols.settings import Mistake, Settings
+
+
+def _label(text: str) -> str:
+    plain = text.replace("-", "").replace("_", "")
+    if not (plain.isalnum() and text[0].isalnum() and len(text) <= 40):
+        raise Mistake(f"expected up to 40 letters, digits, - and _, found '{text}'.")
+    return text
+
+
+Label = Annotated[str, AfterValidator(_label)]
+Probability = Annotated[float, Field(ge=0, le=1)]
+
+
+class Range(Settings):
+    """`min` and `max`, or one value for both."""
+
+    min: float
+    max: float
+
+    @classmethod
+    def spelt_out(cls, value: Any) -> Any:
+        return {"min": value, "max": value} if isinstance(value, str | int | float) else value
+
+    @model_validator(mode="after")
+    def _rising(self) -> Self:
+        if self.min > self.max:
+            raise Mistake(f"min ({self.min:g}) is above max ({self.max:g}). Exchange them.")
+        return self
+
+
+class Repetitions(Range):
+    min: int = Field(ge=1, le=10_000)
+    max: int = Field(ge=1, le=10_000)
+    step: int = Field(2, ge=1, description="Repetitions added while the criterion is unmet.")
+
+    def rounds(self) -> list[int]:
+        """The repetitions between the points at which the phase can end."""
+        steps, rest = divmod(self.max - self.min, self.step)
+        later = [self.step] * (steps - 1) + [self.step + rest] if steps else [rest] * bool(rest)
+        return [self.min, *later]
+
+
+class Criterion(Settings):
+    correct: int = Field(ge=1)
+    of_last: int = Field(ge=1)
+
+    def met(self, outcomes: list[bool]) -> bool:
+        """Whether one input's outcomes so far, misses counting as wrong, meet the criterion."""
+        return len(outcomes) >= self.of_last and sum(outcomes[-self.of_last :]) >= self.correct
+
+
+class Rewards(Settings):
+    correct: Probability = Field(1, description="Chance of a reward after the correct action.")
+    incorrect: Probability = Field(0, description="Chance of a reward after any other.")
+    action_noise: Probability = Field(0, description="Share of trials that redraw the correct one.")
+
+
+class Transfer(Settings):
+    of: Label = Field(description="The condition expected to be learnt faster.")
+    against: Label
+    first: int = Field(5, ge=1, description="Presentations of each input that count.")
+    stimuli: list[Label] | None = Field(None, description="Count these stimuli alone.")
+
+
+class FirstCorrect(Settings):
+    """The context in which `stimulus` is first answered correctly becomes the phase's first."""
+
+    stimulus: Label
+    within: int = Field(16, ge=1, description="Trials after which the seed decides.")
+
+
+class Phase(Settings):
+    name: Label
+    contexts: list[Label] = Field(min_length=1)
+    stimuli: Annotated[list[Label], Field(min_length=1)] | None = Field(
+        None, description="By default, all that the contexts' task-sets have."
+    )
+    frequencies: dict[str, Annotated[int, Field(ge=1, le=100)]] = Field(
+        {}, description="Times a repetition shows a context, a stimulus or an input ('C1 S2')."
+    )
+    repetitions: Repetitions
+    until: Criterion | None = Field(None, description="Ends the phase once every input meets it.")
+    scored: bool = Field(True, description="Whether its choices count in a model's likelihood.")
+    practice: bool = Field(False, description="Run once, before block 1, on other pictures.")
+    break_before: bool = False
+    rewards: Rewards | None = None
+    conditions: dict[Label, list[Label]] = Field({}, description="Named groups of contexts.")
+    transfer: Transfer | None = Field(None, description="By default, of two conditions the first.")
+    switch_costs: bool = Field(False, description="By default, in a phase named asymptote.")
+    choose_context: Literal["by_switch_cost"] | None = Field(
+        None, description="The dimension with the larger switch cost so far becomes the context."
+    )
+    first_correct: FirstCorrect | None = None
+
+    @classmethod
+    def spelt_out(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        defaults: dict[str, Any] = {"switch_costs": value.get("name") == "asymptote"}
+        if isinstance(conditions := value.get("conditions"), dict) and len(conditions) == 2:
+            pair = dict(zip(("of", "against"), conditions, strict=True))
+            given = value.get("transfer", {})
+            return (
+                defaults | value | {"transfer": pair | given if isinstance(given, dict) else given}
+            )
+        return defaults | value
+
+    def frequency(self, context: str, stimulus: str) -> int:
+        given = self.frequencies
+        return given.get(f"{context} {stimulus}", given.get(context, 1) * given.get(stimulus, 1))
+
+    def condition(self, context: str) -> str | None:
+        return next((name for name, group in self.conditions.items() if context in group), None)

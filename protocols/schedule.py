@@ -1,0 +1,218 @@
+"""The one schedule: from a protocol, a seed and the responses so far, the next trial.
+
+Live, simulated and resumed sessions all step through it. It reads no clock and no file.
+"""
+
+from collections.abc import Iterator
+from math import isnan
+from random import Random
+from typing import Literal, NamedTuple
+
+from protocols.order import Orderer
+from protocols.phases import FirstCorrect, Phase, Rewards
+from protocols.roles import Decision, Input, Layout
+from protocols.schema import Protocol
+from protocols.switching import switch_cost, switched
+
+Rest = Literal["rest", "after_practice"]
+TIED = 1e-9
+
+
+class Times(NamedTuple):
+    deadline: float
+    feedback_delay: float
+    feedback: float
+    iti: float
+
+
+class Trial(NamedTuple):
+    number: int
+    block: int
+    phase: str
+    row: int
+    column: int
+    correct_action: int
+    rewarded_action: int  # the correct one, unless action noise has redrawn it
+    rewards: tuple[int, int]  # after any other action, and after the rewarded one
+    times: Times
+    opens_phase: bool
+    rest: Rest | None  # the break that comes before it
+
+    def reward(self, action: int) -> int:
+        return self.rewards[action == self.rewarded_action]
+
+
+class Schedule:
+    """Iterate for trials, and `answer` each before asking for the next."""
+
+    def __init__(self, protocol: Protocol, seed: int) -> None:
+        self.protocol = protocol
+        self.decisions: list[Decision] = []
+        self.score = 0  # the block's rewards less its other outcomes: what the bar shows
+        # Apart, so that how long an order took to find never shifts a reward or a time.
+        self._orders, self._chance = Random(f"order {seed}"), Random(f"chance {seed}")
+        self._ranges = [(span.min, span.max) for _, span in protocol.timing]
+        self._fixed = Times(*(low for low, _ in self._ranges))
+        self._jittered = any(low != high for low, high in self._ranges)
+        self._number = self._since_rest = 0
+        self._rest: Rest | None = None
+        self._previous: Trial | None = None
+        self._timed: list[tuple[bool | None, bool | None, float]] = []
+        self._run: list[tuple[int, int]] = []  # the latest run of one picture
+        self._trials = self._session()
+
+    def __iter__(self) -> Iterator[Trial]:
+        return self._trials
+
+    def answer(self, action: int | None, response_time: float | None) -> int | None:
+        """Takes the response to the latest trial, None for a miss, and gives its reward."""
+        trial, previous = self._trial, self._previous
+        self._correct = action == trial.correct_action
+        self._previous = None if action is None else trial
+        if action is None or response_time is None:
+            return None
+        if self._correct and self._phase.switch_costs and previous:
+            rows, columns = (
+                switched(previous.row, trial.row),
+                switched(previous.column, trial.column),
+            )
+            self._timed.append((rows, columns, response_time))
+        reward = trial.reward(action)
+        self.score += 1 if reward else -1
+        return reward
+
+    def interrupt(self) -> None:
+        """After a pause or a crash, the next trial is neither a switch nor a stay."""
+        self._previous = None
+
+    def _session(self) -> Iterator[Trial]:
+        protocol = self.protocol
+        for block in protocol.block_numbers:
+            self._block, self._layout = block, Layout(protocol, block)
+            self.score, self._timed, self._run, self._previous = 0, [], [], None
+            if block == 1 and self._number:
+                self._rest = "after_practice"
+            elif block > 1 and protocol.breaks.between_blocks:
+                self._rest = "rest"
+            for phase in self._layout.phases:
+                self._phase = phase
+                if phase.break_before and self._number:
+                    self._rest = self._rest or "rest"
+                if phase.choose_context:
+                    self._choose_context()
+                yield from self._phase_trials(phase)
+
+    def _phase_trials(self, phase: Phase) -> Iterator[Trial]:
+        labels, order = self.protocol.inputs(phase), self.protocol.order
+        frequencies = [phase.frequency(*label) for label in labels]
+        self._labels, self._orderer = (
+            labels,
+            Orderer(labels, frequencies, order.longest_run, order.balance_steps),
+        )
+        self._shown: list[int] = []
+        self._outcomes: list[list[bool]] = [[] for _ in labels]
+        if phase.first_correct:
+            yield from self._until_first_correct(phase.first_correct)
+        inputs, repetitions = self._inputs(), 0
+        for more in phase.repetitions.rounds():
+            repetitions += more
+            due = zip(frequencies, self._outcomes, strict=True)
+            counts = [frequency * repetitions - len(done) for frequency, done in due]
+            yield from self._play(self._draw(self._orderer, counts, inputs), inputs)
+            if phase.until and all(map(phase.until.met, self._outcomes)):
+                break
+
+    def _inputs(self) -> list[Input]:
+        roles = self._layout.roles(made for made in self.decisions if made.block == self._block)
+        return [roles[label] for label in self._labels]
+
+    def _draw(self, orderer: Orderer, counts: list[int], inputs: list[Input]) -> list[int]:
+        pictures = [(shown.row, shown.column) for shown in inputs]
+        run = [pictures.index(picture) for picture in self._run if picture in pictures]
+        return orderer.draw(counts, self._shown, run, self._orders)
+
+    def _play(self, order: list[int], inputs: list[Input]) -> Iterator[Trial]:
+        rewards, every = self._phase.rewards or self.protocol.rewards, self.protocol.breaks.every
+        for index in order:
+            if self._since_rest == every:
+                self._rest = self._rest or "rest"
+            if self._rest:
+                self._since_rest, self._previous = 0, None
+            self._number += 1
+            self._since_rest += 1
+            self._trial = self._make_trial(inputs[index], rewards)
+            self._rest = None
+            yield self._trial
+            self._shown.append(index)
+            self._outcomes[index].append(self._correct)
+            picture = self._trial.row, self._trial.column
+            self._run = [*self._run, picture] if picture in self._run else [picture]
+
+    def _make_trial(self, shown: Input, rewards: Rewards) -> Trial:
+        chance, rewarded, times = self._chance, shown.correct_action, self._fixed
+        if chance.random() < rewards.action_noise:
+            rewarded = chance.randrange(self.protocol.actions)
+        if self._jittered:
+            times = Times(*(round(chance.uniform(*span), 4) for span in self._ranges))
+        luck = chance.random()
+        return Trial(
+            self._number,
+            self._block,
+            self._phase.name,
+            shown.row,
+            shown.column,
+            shown.correct_action,
+            rewarded,
+            (int(luck < rewards.incorrect), int(luck < rewards.correct)),
+            times,
+            not self._shown,
+            self._rest,
+        )
+
+    def _choose_context(self) -> None:
+        pictures = self.protocol.pictures
+        rows = switch_cost((row, time) for row, _, time in self._timed)
+        columns = switch_cost((column, time) for _, column, time in self._timed)
+        choice: str | None = "context" if rows > columns else "stimulus"
+        reason = (
+            f"switch costs were {rows * 1e3:.0f} ms for {pictures.context} "
+            f"and {columns * 1e3:.0f} ms for {pictures.stimulus}"
+        )
+        if isnan(rows - columns):
+            choice, reason = None, "too few correct trials for both switch costs"
+        elif abs(rows - columns) < TIED:
+            choice, reason = None, "the two switch costs were equal"
+        self._decide("choose_context", choice, ["context", "stimulus"], reason)
+
+    def _until_first_correct(self, rule: FirstCorrect) -> Iterator[Trial]:
+        labels, contexts, inputs = self._labels, self._phase.contexts, self._inputs()
+        probing = [int(stimulus == rule.stimulus) for _, stimulus in labels]
+        each = -(-rule.within // len(contexts))
+        orderer = Orderer(labels, probing, self._orderer.longest_run, self._orderer.balance)
+        winner, reason = None, f"{rule.stimulus} was never correct in {rule.within} trials"
+        probes = self._draw(orderer, [each * probed for probed in probing], inputs)
+        for index in probes[: rule.within]:
+            yield from self._play([index], inputs)
+            if self._correct:
+                winner = labels[index][0]
+                reason = f"{rule.stimulus} was first correct on trial {self._number}"
+                break
+        winner = self._decide("first_correct", winner, contexts, reason)
+        # The trials so far go by the names that their pictures now have.
+        renamed = {winner: contexts[0], contexts[0]: winner}
+        moved = [labels.index((renamed.get(c, c), stimulus)) for c, stimulus in labels]
+        self._shown = [moved[index] for index in self._shown]
+        self._outcomes = [self._outcomes[index] for index in moved]
+
+    def _decide(
+        self,
+        rule: Literal["choose_context", "first_correct"],
+        choice: str | None,
+        options: list[str],
+        reason: str,
+    ) -> str:
+        made = choice or self._chance.choice(options)
+        self.decisions.append(
+            Decision(self._block, self._phase.name, rule, made, not choice, reason)
+        )
+        return made

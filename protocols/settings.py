@@ -1,0 +1,69 @@
+"""What the models of protocol and rig files share: strictness, and mistakes that know their key."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from protocols.refusal import did_you_mean
+
+LARGEST_ASSET = 50_000_000
+
+
+class Mistake(ValueError):
+    """Something wrong at `path`, the keys that lead to it from the model that found it."""
+
+    def __init__(self, message: str, *path: str | int) -> None:
+        super().__init__(message)
+        self.path = path
+
+
+class Typed(str):
+    """A value as it was typed, which knows its file so that it can name a file beside it."""
+
+    folder = Path()
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def spelt_out(cls, value: Any) -> Any:
+        """The full form of a value that a file may give in a short one."""
+        return value
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, value: Any) -> Any:
+        value = cls.spelt_out(value)
+        for key in value if isinstance(value, dict) else ():
+            if key not in cls.model_fields:
+                raise Mistake(f"no such key. {did_you_mean(key, cls.model_fields)}", key)
+        return value
+
+
+class Asset(Settings):
+    """An image, sound or font. The record keeps its name and checksum, never where it lay."""
+
+    name: str
+    sha256: str = Field(pattern="^[0-9a-f]{64}$")
+    path: Path | None = Field(None, exclude=True)
+
+    @classmethod
+    def spelt_out(cls, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        path = (getattr(value, "folder", Path()) / value.replace("\\", "/")).absolute()
+        if not path.is_file():
+            beside = [file.name for file in path.parent.glob("*") if file.is_file()]
+            raise Mistake(f"there is no file {path}. {did_you_mean(path.name, sorted(beside))}")
+        if path.stat().st_size > LARGEST_ASSET:
+            raise Mistake(f"{path} is over {LARGEST_ASSET // 10**6} MB. Use a smaller file.")
+        checksum = hashlib.sha256(path.read_bytes()).hexdigest()
+        return {"name": path.name, "sha256": checksum, "path": path}
+
+    @property
+    def archive_name(self) -> str:
+        suffix = "".join(filter(str.isalnum, Path(self.name).suffix.lower()))
+        return f"{self.sha256[:16]}.{suffix}"

@@ -1,0 +1,89 @@
+"""The columns of the raw tables, in order: their types, and what the sidecars say of them."""
+
+from typing import Literal, NamedTuple
+
+
+class Column(NamedTuple):
+    # A "flag" is a whole number that may be missing: a float in memory, with no ".0" on disk.
+    type: Literal["text", "count", "flag", "number", "seconds"]
+    description: str
+
+    @property
+    def dtype(self) -> str:
+        return {"text": "str", "count": "int64"}.get(self.type, "float64")
+
+    def sidecar(self) -> dict[str, str]:
+        return {"Description": self.description} | (
+            {"Units": "s"} if self.type == "seconds" else {}
+        )
+
+
+_NO_STEP = "n/a after a miss, a break, a pause or a crash, and at the start of a block."
+
+CHOICES = {
+    "participant": Column("text", "The participant's id."),
+    "visit": Column("count", "The visit, from 1."),
+    "block": Column("count", "The block, from 1; 0 is the practice."),
+    "phase": Column("text", "The protocol's name for the phase."),
+    "scored": Column("count", "1 if the choice counts in a model's likelihood."),
+    "trial": Column("count", "From 1, through the session."),
+    "context": Column("text", "The context, as a role, after any live decision."),
+    "stimulus": Column("text", "The stimulus, as a role, after any live decision."),
+    "condition": Column("text", "The condition of the context in this phase."),
+    "task_set": Column("text", "The task-set of the context."),
+    "correct_action": Column("text", "The action that the task-set asks for."),
+    "context_dimension": Column("text", "The dimension that showed the context."),
+    "context_feature": Column("text", "What was drawn on that dimension."),
+    "stimulus_dimension": Column("text", "The dimension that showed the stimulus."),
+    "stimulus_feature": Column("text", "What was drawn on that dimension."),
+    "action": Column("text", "The action of the first key pressed; n/a for a miss."),
+    "correct": Column("flag", "1 if the action was the correct one; n/a for a miss."),
+    "error_type": Column(
+        "text",
+        "neglect_context (NC): correct for this stimulus in another context of this or an earlier "
+        "phase. neglect_stimulus (NS): correct in this context for another stimulus of this phase. "
+        "neglect_both: both. neglect_all (NA): neither.",
+    ),
+    "key": Column("text", "The name of that key."),
+    "response_time": Column("seconds", "From the onset flip to the key's own timestamp."),
+    "reward": Column("flag", "1 for the rising tone, 0 for the falling one; n/a for a miss."),
+    "presentation": Column("count", "How often this input has come in this phase, from 1."),
+    "context_switch": Column("flag", f"1 if the context differs from the last; {_NO_STEP}"),
+    "stimulus_switch": Column("flag", f"1 if the stimulus differs from the last; {_NO_STEP}"),
+    "run": Column("count", "The run of the program, from 1; it rises when a session is resumed."),
+    "after_break": Column("text", "What came before: rest, operator, port, disk, focus or resume."),
+    "restarts": Column("count", "Times that this trial was cut off before its feedback."),
+}
+
+TIMES = {
+    "deadline_asked": Column("seconds", "The time allowed for an answer."),
+    "feedback_delay_asked": Column("seconds", "From key to feedback, as scheduled."),
+    "feedback_duration_asked": Column("seconds", "Length of the feedback, as scheduled."),
+    "iti_asked": Column("seconds", "The interval after this trial, as scheduled."),
+    "onset_time": Column("seconds", "The onset flip, from the session's first start marker."),
+    "feedback_delay": Column("seconds", "From the key to the feedback flip."),
+    "feedback_duration": Column("seconds", "From the feedback flip to the flip that ended it."),
+    "iti": Column("seconds", "From that flip, or from the deadline, to the next onset flip."),
+    "tone_delay": Column("seconds", "From the feedback flip to the tone, by the sound driver."),
+    "timing_error": Column("seconds", "The largest gap between a flip and the time it was due."),
+    "late_frames": Column("flag", "Frames by which this trial's flips were late."),
+    "on_time": Column("flag", "1 if timing_error is within half a frame and 2 ms."),
+    "unsent_markers": Column("flag", "Codes of this trial that never left; n/a without triggers."),
+    "other_keys": Column("text", "Other presses since the last feedback, as key@time from onset."),
+}
+
+TRIALS = CHOICES | TIMES
+NOTE = Column("number", "A value that the simulated player reported for this choice.")
+
+EVENTS = {
+    "onset": Column("seconds", "The event, from the session's first start marker."),
+    "duration": Column("seconds", "The width of the pulse; 0 where it is not known."),
+    "trial_type": Column(
+        "text", "start, end, pause, go_on, phase, onset, response, correct, incorrect or miss."
+    ),
+    "value": Column("count", "The trigger code."),
+    "trial": Column("flag", "The trial of _beh.tsv; n/a between trials."),
+    "run": CHOICES["run"],
+    "delay": Column("seconds", "From the event until its code left; n/a if it never did."),
+    "sent": Column("count", "1 if the code left for the amplifier."),
+}

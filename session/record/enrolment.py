@@ -1,0 +1,156 @@
+"""Admitting a person to a study: their id, visit, cell and pictures. Nothing is written here."""
+
+import secrets
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from importlib.metadata import version
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from protocols.cells import Cell, Tally, cell_numbered
+from protocols.plan import make_plan
+from protocols.refusal import Refusal
+from protocols.schema import Protocol
+from session.record import folders
+from session.record.events import Header, Kind
+from session.record.files import write_bytes
+from session.record.journal import has_begun, read_header, read_journal
+
+
+def new_seed() -> int:
+    return secrets.randbelow(10**9)
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def same_study(header: Header, protocol: Protocol) -> bool:
+    return header.protocol.task.lower() == protocol.task.lower()
+
+
+class Enrolment:
+    """The sessions that a data folder holds, or with no folder none, and the next to join them."""
+
+    def __init__(self, root: Path | None, protocol: Protocol, kind: Kind) -> None:
+        self.root, self.protocol, self.kind = root, protocol, kind
+        self._version = version("ctslab")
+        self.headers = self._stored(root) if root else []
+        self._people: dict[str, list[Header]] = {}
+        for header in self.headers:
+            self._people.setdefault(header.participant.lower(), []).append(header)
+        cells = {it.participant: it.cell for it in self.headers if same_study(it, protocol)}
+        self._tally = Tally(protocol, cells.values())
+
+    def _stored(self, root: Path) -> list[Header]:
+        if root.exists() and not root.is_dir():
+            raise Refusal(f"{root.absolute()} is a file. Give a folder as --data.")
+        journals = folders.journal_paths(root)
+        if not journals and any(root.glob("sub-*")):
+            raise Refusal(
+                f"{root.absolute()} holds participants but no ctslab journals: it is an export, "
+                "or another program's. Give another folder as --data."
+            )
+        headers = [read_header(path) for path in journals if has_begun(path)]
+        if other := next((header.kind for header in headers if header.kind != self.kind), None):
+            raise Refusal(
+                f"{root.absolute()} holds {other} sessions, and this one is {self.kind}. "
+                "A folder holds one kind: give another as --data."
+            )
+        return headers
+
+    def visits(self, participant: str) -> list[Header]:
+        return self._people.get(participant.lower(), [])
+
+    def free_ids(self, prefix: str, visit: int = 1) -> Iterator[str]:
+        """Numbered ids that have not had this visit."""
+        names = (f"{prefix}{number:03}" for number in count(1))
+        return (name for name in names if all(it.visit != visit for it in self.visits(name)))
+
+    def admit(
+        self,
+        participant: str,
+        visit: int = 1,
+        cell: int | None = None,
+        seed: int | None = None,
+        **details: Any,
+    ) -> Header:
+        """The header of a new session; `details` are further fields of it."""
+        participant = folders.participant_id(participant)
+        earlier = self.visits(participant)
+        self._check_visit(participant, visit, earlier)
+        kept = next((header for header in earlier if same_study(header, self.protocol)), None)
+        chosen = self._cell(cell, kept)
+        protocol = self.protocol.variant(chosen.levels)
+        seed = new_seed() if seed is None else seed
+        seen = {feature for it in earlier for feature in it.plan.features(it.protocol)}
+        header = Header(
+            participant=participant,
+            visit=visit,
+            kind=self.kind,
+            cell=chosen.number,
+            levels=chosen.levels,
+            key_class=chosen.key_class,
+            seed=seed,
+            version=self._version,
+            plan=make_plan(protocol, chosen, visit_seed(seed, visit), seen),
+            protocol=protocol,
+            created=now(),
+            **details,
+        )
+        self._people.setdefault(participant.lower(), []).append(header)
+        if not kept:
+            self._tally.add(chosen)
+        return header
+
+    def _cell(self, asked: int | None, kept: Header | None) -> Cell:
+        if not kept:
+            return (
+                self._tally.least_filled() if asked is None else cell_numbered(self.protocol, asked)
+            )
+        if asked not in (None, kept.cell):
+            raise Refusal(f"{kept.participant} stays in cell {kept.cell}. Leave --cell out.")
+        group = kept.levels, kept.key_class
+        if same := [cell for cell in self._tally.cells if (cell.levels, cell.key_class) == group]:
+            return same[0]
+        raise Refusal(
+            f"{kept.participant}'s group ({', '.join(kept.levels.values())}) is no longer in the "
+            "protocol. Put its factors and key_mapping back as they were."
+        )
+
+    def _check_visit(self, participant: str, visit: int, earlier: list[Header]) -> None:
+        if earlier and earlier[0].participant != participant:
+            raise Refusal(
+                f"'{participant}' differs from the id '{earlier[0].participant}' by case alone. "
+                "Type that one for the same person, or choose another id."
+            )
+        following = max((header.visit for header in earlier), default=0) + 1
+        for header in earlier:
+            if header.visit == visit:
+                raise Refusal(self._taken(header, following))
+        if self.root and any(self.root.glob(f"sub-{participant}/ses-{visit}/beh/*")):
+            raise Refusal(
+                f"{self.root.absolute()} has tables of {participant}, visit {visit}, but not their "
+                "journal. Put it back, or choose another id."
+            )
+
+    def _taken(self, header: Header, following: int) -> str:
+        taken = f"{header.participant} has had visit {header.visit}, which is never overwritten."
+        if self.root and not read_journal(folders.journal_path(self.root, header)).complete:
+            return (
+                f"{taken} It is unfinished; to go on with it, run:\n  ctslab resume --participant "
+                f'{header.participant} --rig FILE --data "{self.root.absolute()}"'
+            )
+        return f"{taken} Choose another id, or for the same person give --visit {following}."
+
+
+def visit_seed(seed: int, visit: int) -> int:
+    """A later visit has another order even under the same seed."""
+    return seed + (visit - 1) * 2**64
+
+
+def archive_assets(root: Path, protocol: Protocol) -> None:
+    for asset in protocol.assets():
+        if asset.path and not (copy := folders.assets_folder(root) / asset.archive_name).exists():
+            write_bytes(copy, asset.path.read_bytes())

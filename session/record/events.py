@@ -1,0 +1,202 @@
+"""The lines of a journal: facts alone. Times are seconds since the session's first start marker.
+
+What a release has written must open in every later one: add fields with defaults, and raise
+`FORMAT`, with a migration, for any other change here or to the protocol's schema.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from protocols.plan import Plan
+from protocols.roles import Decision
+from protocols.schedule import Times
+from protocols.schema import Protocol
+
+FORMAT = 1
+
+Kind = Literal["real", "pilot", "simulated"]
+MarkerType = Literal[
+    "start", "end", "pause", "go_on", "phase", "onset", "response", "correct", "incorrect", "miss"
+]
+
+
+class Design(BaseModel):
+    """What a session was set up to be. It holds nothing private, so tables carry it too."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    format: int = FORMAT
+    participant: str
+    visit: int
+    kind: Kind
+    cell: int
+    levels: dict[str, str]
+    key_class: str | None
+    seed: int
+    version: str
+    model: str | None = None  # that played in place of a person
+    parameters: dict[str, float] = {}
+    plan: Plan
+    protocol: Protocol
+
+    @property
+    def stem(self) -> str:
+        return f"sub-{self.participant}_ses-{self.visit}_task-{self.protocol.task}"
+
+
+class Header(Design):
+    created: str
+    answers: dict[str, str] = {}
+
+
+@dataclass(frozen=True)
+class Apparatus:
+    """The facts of a rig that a Methods section needs, with no name or path among them."""
+
+    system: str
+    psychopy: str
+    keys: list[str]
+    size: tuple[int, int]
+    fullscreen: bool
+    refresh_hz: float  # as measured
+    vsync: str
+    input_pixels: int
+    input_degrees: float | None
+    photodiode: bool
+    light_lag: float | None
+    audio: bool
+    sound_lag: float | None
+    trigger_device: str
+    lsl: bool
+    eeg_rate_hz: float | None
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run of the program begins: the first, or one that resumes."""
+
+    time: float
+    started: str
+    version: str
+    apparatus: Apparatus | None = None
+    rig: dict[str, Any] = field(default_factory=dict)
+    libraries: dict[str, str] = field(default_factory=dict)
+    reason: str | None = None
+    event: Literal["run"] = "run"
+
+
+@dataclass(frozen=True)
+class Marker:
+    type: MarkerType
+    code: int
+    time: float  # of the event itself
+    delay: float | None = None  # until the code left; None if it never did
+    width: float | None = None
+    event: Literal["marker"] = "marker"
+
+
+@dataclass(frozen=True)
+class Begun:
+    """The picture is about to appear. With no `Finished` after it, the trial was cut off."""
+
+    trial: int
+    time: float
+    event: Literal["begun"] = "begun"
+
+
+@dataclass(frozen=True)
+class Flip:
+    due: float
+    time: float
+    late_frames: int
+
+
+@dataclass(slots=True)
+class Finished:
+    trial: int
+    block: int
+    phase: str
+    row: int
+    column: int
+    action: int | None
+    response_time: float | None
+    reward: int | None
+    asked: Times
+    onset: Flip | None = None
+    feedback: Flip | None = None
+    key: str | None = None
+    other_keys: tuple[tuple[str, float], ...] = ()  # with their times from the onset
+    markers: tuple[Marker, ...] = ()
+    notes: dict[str, float] | None = None
+    event: Literal["finished"] = "finished"
+
+
+@dataclass(frozen=True)
+class Cleared:
+    """The feedback or the unanswered picture is gone; by then the trial is on disk."""
+
+    trial: int
+    flip: Flip
+    tone: float | None = None  # when the sound driver says the tone began
+    event: Literal["cleared"] = "cleared"
+
+
+@dataclass(frozen=True)
+class Paused:
+    time: float
+    cause: Literal["rest", "operator", "port", "disk", "focus"]
+    event: Literal["paused"] = "paused"
+
+
+@dataclass(frozen=True)
+class Ended:
+    time: float
+    complete: bool
+    cause: str = ""
+    event: Literal["ended"] = "ended"
+
+
+Event = Run | Marker | Begun | Finished | Cleared | Decision | Paused | Ended
+
+
+@dataclass
+class Record:
+    header: Header
+    events: list[Event] = field(default_factory=list)
+
+    @property
+    def complete(self) -> bool:
+        return any(isinstance(event, Ended) and event.complete for event in self.events)
+
+    @property
+    def runs(self) -> list[Run]:
+        return [event for event in self.events if isinstance(event, Run)]
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return [event for event in self.events if isinstance(event, Decision)]
+
+    @property
+    def trials(self) -> list[Finished]:
+        return [event for event in self.events if isinstance(event, Finished)]
+
+
+class SessionInfo(Design):
+    """What the sidecar of `_beh.tsv` says of its session."""
+
+    complete: bool
+    runs: int
+    apparatus: list[Apparatus]  # of each live run
+    decisions: list[Decision]
+
+    @classmethod
+    def of(cls, record: Record) -> "SessionInfo":
+        return cls(
+            **{name: getattr(record.header, name) for name in Design.model_fields},
+            complete=record.complete,
+            runs=len(record.runs),
+            apparatus=[run.apparatus for run in record.runs if run.apparatus],
+            decisions=record.decisions,
+        )

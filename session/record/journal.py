@@ -1,0 +1,141 @@
+"""The journal on disk: a header, then a line of JSON for each event, only ever added to."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Self
+
+from filelock import FileLock, Timeout
+from pydantic import Field, TypeAdapter, ValidationError
+
+from protocols.refusal import Refusal
+from session.record.events import FORMAT, Event, Header, Record
+from session.record.files import write_bytes
+
+
+@cache
+def _adapter() -> TypeAdapter[Event]:
+    return TypeAdapter(Annotated[Event, Field(discriminator="event")])
+
+
+def _lines(events: list[Event]) -> bytes:
+    return b"".join(_adapter().dump_json(event) + b"\n" for event in events)
+
+
+def _damaged(path: Path, line: int) -> Refusal:
+    return Refusal(
+        f"{path}, line {line}: the journal is damaged. Put back a copy from your backup, "
+        "or move this session's folders out of the data folder."
+    )
+
+
+def _header(line: bytes, path: Path) -> Header:
+    try:
+        if json.loads(line)["format"] > FORMAT:
+            raise Refusal(f"{path} was written by a newer ctslab. Install that version.")
+        return Header.model_validate_json(line)
+    except (ValueError, KeyError, TypeError):
+        raise _damaged(path, 1) from None
+
+
+def read_header(path: Path) -> Header:
+    with path.open("rb") as file:
+        return _header(file.readline(), path)
+
+
+def has_begun(path: Path) -> bool:
+    """Whether the session got as far as its start marker; before that a journal holds no data."""
+    with path.open("rb") as file:
+        file.readline()
+        return file.readline().endswith(b"\n")
+
+
+def _read(path: Path) -> tuple[Record, int]:
+    """The record, and how many bytes hold it: a crash may leave half a line at the end."""
+    first, *lines = path.read_bytes().splitlines(keepends=True) or [b""]
+    record, size = Record(_header(first, path)), len(first)
+    for number, line in enumerate(lines, start=2):
+        try:
+            if line.strip():
+                record.events.append(_adapter().validate_json(line))
+        except ValidationError:
+            if number <= len(lines):
+                raise _damaged(path, number) from None
+        else:
+            size += len(line)
+    return record, size
+
+
+def read_journal(path: Path) -> Record:
+    return _read(path)[0]
+
+
+def write_journal(path: Path, record: Record) -> None:
+    """A whole record at once."""
+    write_bytes(path, record.header.model_dump_json().encode() + b"\n" + _lines(record.events))
+
+
+@contextmanager
+def claimed(path: Path) -> Iterator[None]:
+    """Keeps other programs from this session. The system lets go when a process dies."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path.with_name(".lock"), blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise Refusal(
+            f"Another ctslab is running the session in {path.parent}. Use or close that one."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class Journal:
+    """Adds events to a claimed journal. What a full disk refuses is kept for the next `save`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.record, self._size = _read(path)
+        self.failure: OSError | None = None
+        self._unsaved = b"" if path.read_bytes()[: self._size].endswith(b"\n") else b"\n"
+        self._file = path.open("r+b", buffering=0)
+        self._file.truncate(self._size)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.save()
+        with suppress(OSError):
+            self._file.close()
+
+    def add(self, *events: Event, sync: bool = True) -> None:
+        """Without `sync` the events survive a kill, but not yet a power cut."""
+        self.record.events.extend(events)
+        self._unsaved += _lines(list(events))
+        self.save(sync)
+
+    def save(self, sync: bool = True) -> bool:
+        try:
+            if self.failure:
+                # A drive that has come back needs a new handle.
+                with suppress(OSError):
+                    self._file.close()
+                self._file = self.path.open("r+b", buffering=0)
+            self._file.seek(self._size)
+            rest = self._unsaved
+            while rest:
+                rest = rest[self._file.write(rest) :]
+            if sync:
+                os.fsync(self._file.fileno())
+        except OSError as error:
+            self.failure = error
+            return False
+        self._size += len(self._unsaved)
+        self._unsaved, self.failure = b"", None
+        return True

@@ -1,0 +1,31 @@
+"""Which code marks what."""
+
+from protocols.plan import onset_codes, phase_codes
+from protocols.schema import Protocol
+from session.record.events import MarkerType
+
+Coded = tuple[MarkerType, int]
+# The last feedback's epoch must be over before the operator is led to stop the recording.
+END_DELAY = 1.5
+
+
+class CodeBook:
+    def __init__(self, protocol: Protocol) -> None:
+        self._codes = protocol.codes
+        self._onsets, self._phases = onset_codes(protocol), phase_codes(protocol)
+
+    def plain(self, kind: MarkerType) -> Coded:
+        """For the markers that have one code: start, end, pause, go_on and the outcomes."""
+        return kind, getattr(self._codes, kind)
+
+    def phase(self, name: str) -> Coded:
+        return "phase", self._phases[name]
+
+    def onset(self, block: int, row: int, column: int) -> Coded:
+        return "onset", self._onsets[block, row, column]
+
+    def response(self, action: int) -> Coded:
+        return "response", self._codes.first_response + action
+
+    def outcome(self, reward: int | None) -> Coded:
+        return self.plain("miss" if reward is None else "correct" if reward else "incorrect")
