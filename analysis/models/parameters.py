@@ -17,9 +17,17 @@ class Parameter:
     free: bool = True
     allowed: tuple[float, float] | None = None  # what a user may set, if more than the bounds
     typical: tuple[float, float] | None = None  # where `recover` draws people, if not the bounds
+    # Where small changes near a bound matter, the search is logarithmic in the distance from that
+    # bound, down to this distance.
+    fine_near_low: float | None = None
+    fine_near_high: float | None = None
 
     def fixed_at(self, default: float) -> "Parameter":
         return replace(self, default=default, free=False)
+
+    def is_at_bound(self, value: float) -> bool:
+        margin = 1e-6 * (self.high - self.low)
+        return not self.low + margin < value < self.high - margin
 
     def checked(self, value: float) -> float:
         low, high = self.allowed or (self.low, self.high)
@@ -43,14 +51,16 @@ def with_defaults(
 
 
 ALPHA = Parameter("alpha", 1.0, 0.01, 100, log=True, allowed=(1e-9, 1e9), typical=(0.2, 20))
-BETA = Parameter("beta", 10.0, 0.1, 50, log=True, allowed=(0, 1000), typical=(4, 20))
+BETA = Parameter(
+    "beta", 10.0, 0.1, 50, log=True, allowed=(0, 1000), typical=(4, 20), fine_near_low=2
+)
 EPSILON = Parameter("epsilon", 0.05, 0, 0.5, allowed=(0, 1), typical=(0, 0.2))
 N0 = Parameter("n0", 1.0, 0.05, 20, log=True, allowed=(1e-6, 1e6), typical=(0.3, 3))
 BETA_TS = Parameter(
     "beta_ts", math.inf, 0.1, 50, log=True, free=False, allowed=(0, 1000), typical=(2, 20)
 )
-W_FLAT = Parameter("w_flat", 1 / 3, 0, 1)
-W_CONTEXT = Parameter("w_context", 0.5, 0, 1)
-TAU = Parameter("tau", 0.9, 0, 1, typical=(0.5, 1))
-RATE = Parameter("rate", 0.4, 0, 1, typical=(0.1, 0.7))
-DECAY = Parameter("decay", 0.02, 0, 1, typical=(0, 0.05))
+W_FLAT = Parameter("w_flat", 1 / 3, 0, 1, fine_near_low=0.02, fine_near_high=0.02)
+W_CONTEXT = Parameter("w_context", 0.5, 0, 1, fine_near_low=0.02, fine_near_high=0.02)
+TAU = Parameter("tau", 0.9, 0, 1, typical=(0.5, 1), fine_near_high=0.02)
+RATE = Parameter("rate", 0.4, 0, 1, typical=(0.1, 0.7), fine_near_low=0.2)
+DECAY = Parameter("decay", 0.02, 0, 1, typical=(0, 0.05), fine_near_low=0.01)

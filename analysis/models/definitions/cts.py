@@ -77,7 +77,7 @@ def value_names(size: TaskSize) -> list[str]:
 def describe(sets: TaskSets, theta: Theta, trial: Trial, values: Floats) -> float:
     values[0] = sets.clusters.likeliest[trial.context] + 1
     values[1] = clusters_in_use(sets.clusters, trial.contexts_met)
-    for task_set in range(len(values) - 2):
+    for task_set in range(trial.context + 1):
         values[2 + task_set] = _belief(sets, trial, task_set)
     if theta.beta_ts == math.inf:
         return expected_reward(sets, trial.context, trial.stimulus, trial.action)

@@ -1,0 +1,146 @@
+"""A table of trials as the arrays that kernels read."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from analysis.models.model import TRIAL, TaskSize
+from protocols.refusal import Refusal
+
+REQUIRED = ("context", "stimulus", "action", "reward")
+LARGEST = TaskSize(contexts=32, stimuli=32, actions=32)  # in one block
+MOST_TRIALS = 50_000  # in one session
+FEWEST_TRIALS = 20
+
+
+@dataclass(frozen=True)
+class Choices:
+    """One session's answered trials. All is numbered as it comes, so labels can't sway a fit."""
+
+    participant: Any
+    visit: Any
+    trials: NDArray[np.void]
+    size: TaskSize
+    rows: NDArray[np.intp]  # each trial's position in the table
+    actions: tuple[Hashable, ...]  # the label of each action that was used
+
+    @property
+    def n_scored(self) -> int:
+        return int(self.trials["scored"].sum())
+
+    def exchanged(self) -> "Choices":
+        trials = self.trials.copy()
+        for one, other in (("context", "stimulus"), ("contexts_met", "stimuli_met")):
+            trials[one], trials[other] = self.trials[other], self.trials[one]
+        return replace(self, trials=trials, size=self.size.exchanged())
+
+    def scored_blocks(self) -> list["Choices"]:
+        edges = [*np.flatnonzero(self.trials["starts_block"]), len(self.trials)]
+        blocks = (
+            replace(self, trials=self.trials[start:end], rows=self.rows[start:end])
+            for start, end in pairwise(edges)
+        )
+        return [block for block in blocks if block.n_scored]
+
+    def problem(self) -> str | None:
+        """Why a fit would mean nothing, if so."""
+        if self.n_scored < FEWEST_TRIALS:
+            return f"only {self.n_scored} answered trials to score; a fit needs {FEWEST_TRIALS}"
+        if len(set(self.trials["action"][self.trials["scored"] > 0].tolist())) == 1:
+            return "the same action on every scored trial"
+        return None
+
+
+def action_labels(trials: pd.DataFrame) -> list[Hashable]:
+    columns = [trials[name] for name in ("action", "correct_action") if name in trials]
+    return sorted({label for column in columns for label in column.dropna().unique()}, key=str)
+
+
+def count_actions(trials: pd.DataFrame, given: int | None) -> int:
+    labels = action_labels(trials) if given is None else list(trials["action"].dropna().unique())
+    count = len(labels) if given is None else given
+    if not len(labels) <= count <= LARGEST.actions or (given is not None and given < 2):
+        raise Refusal(
+            f"The trials hold {len(labels)} different actions "
+            f"({', '.join(map(str, labels[:12]))}{', …' * (len(labels) > 12)})"
+            + (f", and {given} were stated" if given is not None else "")
+            + f". Check the column, name codes for no answer with --missing, and give a number "
+            f"of actions from 2 to {LARGEST.actions} that covers them all."
+        )
+    return count
+
+
+def split_sessions(trials: pd.DataFrame, actions: int | None = None) -> list[Choices]:
+    """The choices of each participant and visit, in the table's order."""
+    if absent := [name for name in REQUIRED if name not in trials]:
+        raise Refusal(f"The trials have no column '{absent[0]}'. They need {', '.join(REQUIRED)}.")
+    count = count_actions(trials, actions)
+    answered = trials["action"].notna().to_numpy()
+    columns = {
+        name: trials[name].to_numpy(object) if name in trials else np.full(len(trials), default)
+        for name, default in (
+            *(("participant", "1"), ("visit", 1), ("block", 1), ("scored", 1)),
+            *((name, None) for name in REQUIRED),
+        )
+    }
+    _check_cells(columns, answered, trials.index)
+    sessions: dict[tuple[Any, Any], list[int]] = {}
+    people = zip(columns["participant"].tolist(), columns["visit"].tolist(), strict=True)
+    for row, key in enumerate(people):
+        sessions.setdefault(key, []).append(row)
+    return [
+        _encode(key, np.array(rows)[answered[rows]], columns, count)
+        for key, rows in sessions.items()
+    ]
+
+
+def _check_cells(columns: dict[str, Any], answered: NDArray[np.bool_], index: pd.Index) -> None:
+    for name, cells in columns.items():
+        wrong = pd.isna(cells)
+        if name in ("reward", "scored"):
+            known = np.where(wrong, -1, cells)
+            wrong = (known != 0) & (known != 1)
+        if name not in ("participant", "visit"):
+            wrong &= answered
+        if wrong.any():
+            row = wrong.argmax()
+            needed = "0 or 1" if name in ("reward", "scored") else "a value"
+            raise Refusal(f"Row {index[row]} has {cells[row]!r} as its {name}. Give it {needed}.")
+
+
+def _numbered(labels: Iterable[Hashable]) -> tuple[list[int], tuple[Hashable, ...]]:
+    numbers: dict[Hashable, int] = {}
+    return [numbers.setdefault(label, len(numbers)) for label in labels], tuple(numbers)
+
+
+def _encode(
+    key: Sequence[Any], rows: NDArray[np.intp], columns: dict[str, Any], actions: int
+) -> Choices:
+    if len(rows) > MOST_TRIALS:
+        raise Refusal(
+            f"Participant {key[0]} has {len(rows):,} trials in one visit, and the limit is "
+            f"{MOST_TRIALS:,}. Check the participant and visit columns."
+        )
+    trials = np.zeros(len(rows), TRIAL)
+    trials["action"], labels = _numbered(columns["action"][rows])
+    trials["reward"], trials["scored"] = columns["reward"][rows], columns["scored"][rows]
+    block = columns["block"][rows]
+    edges = [0, *np.flatnonzero(block[1:] != block[:-1]) + 1, len(rows)] if len(rows) else []
+    for start, end in pairwise(edges):
+        trials["starts_block"][start] = 1
+        for role, plural in (("context", "contexts"), ("stimulus", "stimuli")):
+            numbers, met = _numbered(columns[role][rows[start:end]])
+            if len(met) > getattr(LARGEST, plural):
+                raise Refusal(
+                    f"Participant {key[0]} has {len(met)} {plural} in one block, and the limit is "
+                    f"{getattr(LARGEST, plural)}. Check the {role} and block columns."
+                )
+            trials[role][start:end] = numbers
+            trials[f"{plural}_met"][start:end] = np.maximum.accumulate(numbers) + 1
+    contexts, stimuli = (int(trials[f].max(initial=1)) for f in ("contexts_met", "stimuli_met"))
+    return Choices(key[0], key[1], trials, TaskSize(contexts, stimuli, actions), rows, labels)

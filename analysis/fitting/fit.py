@@ -1,0 +1,105 @@
+"""Maximum-likelihood fits of a table of trials."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from analysis.fitting.choices import Choices, split_sessions
+from analysis.fitting.likelihood import Fit
+from analysis.fitting.maximum import Fitter
+from analysis.fitting.parallel import run_all
+from analysis.fitting.settings import Plan, plan_fits
+from analysis.models.registry import QUICK_MODELS, fittable_model
+
+Row = dict[str, Any]
+
+_FIRST = (
+    *("participant", "visit", "model", "n_trials", "n_actions", "n_parameters"),
+    *("log_likelihood", "aic", "bic", "pseudo_r2"),
+)
+_LAST = ("at_bound", "problem")
+
+
+def fit_trials(
+    trials: pd.DataFrame,
+    models: Sequence[str] = QUICK_MODELS,
+    *,
+    actions: int | None = None,
+    fixed: Mapping[str, float] | None = None,
+    free: Collection[str] = (),
+    ranges: bool = False,
+    progress: bool = False,
+) -> pd.DataFrame:
+    """A row for each participant, visit and model. Trials with no action are left out.
+
+    `actions` is the number of actions on offer. `fixed` and `free` hold or release parameters in
+    every model that has them. `ranges` adds a profile range for each fitted parameter.
+    """
+    plan = plan_fits(models, fixed or {}, free)
+    jobs = [(choices, plan, ranges) for choices in split_sessions(trials, actions)]
+    fitted = run_all(fit_session, jobs, "Fitting" if progress else None)
+    return as_table([row for rows in fitted for row in rows], models)
+
+
+def fit_session(choices: Choices, plan: Plan, ranges: bool = False) -> list[Row]:
+    fitter, problem, rows = Fitter(choices), choices.problem(), []
+    for model, fixed in plan.items():
+        row = {
+            "participant": choices.participant,
+            "visit": choices.visit,
+            "model": model,
+            "n_trials": choices.n_scored,
+            "n_actions": choices.size.actions,
+            "n_parameters": len(fittable_model(model).parameters) - len(fixed),
+            "problem": problem,
+        }
+        rows.append(
+            row if problem else row | _results(row, fitter.fit(model, fixed, ranges), fixed)
+        )
+    return rows
+
+
+def _results(row: Row, fit: Fit, fixed: Mapping[str, float]) -> Row:
+    trials, free, value = row["n_trials"], row["n_parameters"], fit.log_likelihood
+    at_bound = [
+        p.name
+        for p in fittable_model(row["model"]).parameters
+        if p.name not in fixed and (p.name in fit.on_bound or p.is_at_bound(fit.values[p.name]))
+    ]
+    return {
+        "log_likelihood": value,
+        "aic": 2 * free - 2 * value,
+        "bic": free * math.log(trials) - 2 * value,
+        "pseudo_r2": 1 + value / (trials * math.log(row["n_actions"])),
+        **fit.values,
+        **{
+            f"{name}_{end}": limit
+            for name, limits in fit.ranges.items()
+            for end, limit in zip(("low", "high"), limits, strict=True)
+        },
+        "at_bound": ", ".join(at_bound) or None,
+    }
+
+
+def as_table(rows: Sequence[Row], models: Sequence[str]) -> pd.DataFrame:
+    parameters = [p.name for model in models for p in fittable_model(model).parameters]
+    found = [name for row in rows for name in row if name not in _LAST]
+    columns = dict.fromkeys([*_FIRST, *parameters, "alpha_low", "alpha_high", *found, *_LAST])
+    cells: dict[str, Any] = {name: [row.get(name, math.nan) for row in rows] for name in columns}
+    return pd.DataFrame(cells | {name: pd.array(cells[name], dtype="str") for name in _LAST})
+
+
+def warm_up(models: Sequence[str] = QUICK_MODELS) -> None:
+    """Compiles or loads all that a fit of these models needs, so that the fit doesn't wait."""
+    trials = pd.DataFrame({"context": 0, "stimulus": 0, "action": [0, 1], "reward": 1})
+    choices = split_sessions(trials)[0]
+    for name, fixed in plan_fits(models, {}, ()).items():
+        model = fittable_model(name)
+        if name in QUICK_MODELS:
+            Fitter(choices).fit(name, fixed)
+        else:
+            defaults = {parameter.name: parameter.default for parameter in model.parameters}
+            Fitter(choices).fit(name, defaults)
+            warm_up(list(model.contains))

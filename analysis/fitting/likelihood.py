@@ -1,0 +1,81 @@
+"""One model's likelihood of one session's choices."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from analysis.fitting.choices import Choices
+from analysis.fitting.lapses import best_epsilon, over_epsilons
+from analysis.fitting.scales import Scale
+from analysis.models.compiling import bound
+from analysis.models.kernels import as_thetas, kernels_of
+from analysis.models.model import Floats, Model
+
+RANGE_WITHIN = 1.92  # log-likelihood units: a 95% interval, by the likelihood ratio
+_BUFFER = 2**15  # probabilities held at a time, so that they stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Fit:
+    values: dict[str, float]
+    log_likelihood: float
+    ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
+    on_bound: frozenset[str] = frozenset()  # besides those whose value shows it
+
+
+class Likelihood:
+    """Parameters come as rows, in the model's order. An ε of NaN stands for the best ε."""
+
+    def __init__(self, model: Model, choices: Choices, fixed: Mapping[str, float]):
+        self.model, self.choices, self.fixed = model, choices, fixed
+        self.parameters = {parameter.name: parameter for parameter in model.parameters}
+        self.column = {name: index for index, name in enumerate(self.parameters)}
+        self.scales = {name: Scale(p) for name, p in self.parameters.items() if name not in fixed}
+        self.searched = [name for name in self.scales if name != "epsilon"]
+        self.row = np.array([fixed.get(name, np.nan) for name in self.parameters], float)
+        self.seen = choices.exchanged() if model.exchanged else choices
+        self._state = model.new_state(self.seen.size)
+        scored = choices.n_scored
+        self._chosen = np.empty((max(1, _BUFFER // (scored + 1)), 2, scored))
+        example = (self._state, as_thetas(model, [self.row]), self.seen.trials, self._chosen)
+        self._score = bound(kernels_of(model.steps).score, *example)
+        self._record = example[1].dtype
+        epsilon = self.parameters["epsilon"]
+        self._epsilons = (float(epsilon.low), float(epsilon.high))
+
+    def _batches(self, rows: Floats) -> Iterator[tuple[slice, Floats]]:
+        thetas = np.ascontiguousarray(rows, float).view(self._record)[:, 0]
+        for start in range(0, len(rows), len(self._chosen)):
+            batch = slice(start, start + len(self._chosen))
+            some = thetas[batch]
+            self._score(self._state, some, self.seen.trials, self._chosen)
+            yield batch, self._chosen[: len(some)]
+
+    def with_epsilons(self, rows: Floats) -> tuple[Floats, Floats]:
+        """Each row's log-likelihood, and the ε that gives it."""
+        fits, epsilons = np.empty(len(rows)), rows[:, self.column["epsilon"]].copy()
+        for batch, chosen in self._batches(rows):
+            best_epsilon(chosen, *self._epsilons, epsilons[batch], fits[batch])
+        return fits, epsilons
+
+    def __call__(self, rows: Floats) -> Floats:
+        return self.with_epsilons(rows)[0]
+
+    def over_epsilons(self, rows: Floats, epsilons: Floats) -> Floats:
+        fits = np.zeros((len(rows), len(epsilons)))
+        for batch, chosen in self._batches(rows):
+            over_epsilons(chosen, epsilons, np.empty_like(epsilons), fits[batch])
+        return fits
+
+    def rows_at(self, positions: Floats, names: list[str]) -> Floats:
+        """Rows for positions[row, name] on the parameters' scales."""
+        rows = np.tile(self.row, (len(positions), 1))
+        for index, name in enumerate(names):
+            rows[:, self.column[name]] = self.scales[name].value(positions[:, index])
+        return rows
+
+    def fit_at(self, row: Floats) -> Fit:
+        fits, epsilons = self.with_epsilons(row[None])
+        values = dict(zip(self.parameters, row.tolist(), strict=True))
+        return Fit(values | {"epsilon": float(epsilons[0])}, float(fits[0]))

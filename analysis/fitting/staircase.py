@@ -1,0 +1,97 @@
+"""The true maximum of `cts` and `sts`, whose likelihood is a staircase in α.
+
+Every step is first surveyed on a grid of β and ε, which gives it a floor and a ceiling. β and ε
+are then fitted exactly on each step whose ceiling could matter.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from analysis.fitting.alpha_steps import step_edges
+from analysis.fitting.likelihood import RANGE_WITHIN, Fit, Likelihood
+from analysis.fitting.line_search import NODES, best_row, headroom
+from analysis.models.model import Floats
+
+_EPSILON_NODES = np.linspace(0, 1, 32) ** 2
+_EQUAL = 1e-9
+_STEPS_AT_A_TIME = 2000
+
+
+def _middles(edges: Floats) -> Floats:
+    return np.sqrt(edges[:-1] * edges[1:])
+
+
+class Staircase:
+    def __init__(self, likelihood: Likelihood):
+        self._likelihood = likelihood
+        self._others = [name for name in likelihood.searched if name != "alpha"]
+        alpha = likelihood.parameters["alpha"]
+        # Blocks are independent, so each is run only on its own steps, not on every block's.
+        self._blocks = []
+        for choices in likelihood.choices.scored_blocks():
+            block = Likelihood(likelihood.model, choices, likelihood.fixed)
+            self._blocks.append((block, step_edges(block.seen, block.row, alpha.low, alpha.high)))
+        self.edges = np.unique(np.concatenate([edges for _, edges in self._blocks]))
+        self._alphas = _middles(self.edges)
+        parts = [
+            self._survey(self._alphas[start : start + _STEPS_AT_A_TIME])
+            for start in range(0, len(self._alphas), _STEPS_AT_A_TIME)
+        ]
+        floors, self._ceilings = map(np.concatenate, zip(*parts, strict=True))
+        self._floor, self._ceiling = floors.max(axis=1), self._ceilings.max(axis=1)
+        self._fits: dict[int, tuple[float, Floats]] = {}
+
+    def _survey(self, alphas: Floats) -> tuple[Floats, Floats]:
+        """Floors and ceilings [step, β] of the maximum over ε near each β."""
+        fixed, epsilon = self._likelihood.fixed, self._likelihood.parameters["epsilon"]
+        epsilons = epsilon.low + (epsilon.high - epsilon.low) * _EPSILON_NODES
+        epsilons = np.array([fixed["epsilon"]], float) if "epsilon" in fixed else epsilons
+        betas = self._likelihood.rows_at(NODES[: None if self._others else 1, None], self._others)
+        changes = np.zeros((len(alphas), len(betas), len(epsilons)))
+        for block, edges in self._blocks:
+            own, begins = np.unique(np.searchsorted(edges, alphas, "right"), return_index=True)
+            rows = np.tile(betas, (len(own), 1))
+            middles = _middles(edges)[np.minimum(own, len(edges) - 1) - 1]
+            rows[:, block.column["alpha"]] = np.repeat(middles, len(betas))
+            fits = block.over_epsilons(rows, epsilons).reshape(len(own), len(betas), -1)
+            changes[begins] += np.diff(fits, axis=0, prepend=0)
+        fits = np.cumsum(changes, axis=0, out=changes)
+        best = fits.argmax(axis=2)[..., None]
+        floors = np.take_along_axis(fits, best, 2)[..., 0]
+        around = np.clip(best, 1, len(epsilons) - 2) + np.arange(-1, 2)
+        room = headroom(np.take_along_axis(fits, around, 2))[..., 0] if fits.shape[2] > 1 else 0
+        return floors, floors + room + headroom(floors) + _EQUAL
+
+    def _fitted(self, step: int) -> tuple[float, Floats]:
+        if step not in self._fits:
+            row = self._likelihood.row.copy()
+            row[self._likelihood.column["alpha"]] = self._alphas[step]
+            hopeful = np.flatnonzero(self._ceilings[step] >= self._floor[step])
+            nodes = NODES[max(hopeful[0] - 1, 0) : hopeful[-1] + 2]
+            self._fits[step] = best_row(self._likelihood, row, self._others, nodes)
+        return self._fits[step]
+
+    def fit_of(self, step: int) -> Fit:
+        return self._likelihood.fit_at(self._fitted(step)[1])
+
+    def _first_reaching(self, level: float, steps: Iterable[int]) -> int:
+        return next(s for s in steps if self._floor[s] >= level or self._fitted(s)[0] >= level)
+
+    def best(self) -> Fit:
+        top = -np.inf
+        for step in np.argsort(-self._ceiling, kind="stable").tolist():
+            if self._ceiling[step] < top:
+                break
+            top = max(top, self._fitted(step)[0])
+        tied = sorted(step for step, (value, _) in self._fits.items() if value >= top - _EQUAL)
+        widest = max(tied, key=lambda step: self.edges[step + 1] / self.edges[step])
+        level = top - RANGE_WITHIN
+        hopeful = np.flatnonzero(self._ceiling >= level).tolist()
+        first, last = (self._first_reaching(level, steps) for steps in (hopeful, hopeful[::-1]))
+        return replace(
+            self.fit_of(widest),
+            ranges={"alpha": (float(self.edges[first]), float(self.edges[last + 1]))},
+            on_bound=frozenset(["alpha"] if {0, len(self._alphas) - 1} & set(tied) else []),
+        )

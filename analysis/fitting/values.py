@@ -1,0 +1,105 @@
+"""What a model says beyond its best fit: each trial's values, and the likelihood over α."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.fitting.choices import Choices, action_labels, split_sessions
+from analysis.fitting.likelihood import Likelihood
+from analysis.fitting.maximum import is_staircase
+from analysis.fitting.settings import plan_fits
+from analysis.fitting.staircase import Staircase
+from analysis.models.kernels import as_thetas, kernels_of
+from analysis.models.model import Model
+from analysis.models.registry import fittable_model, model_parameters
+from protocols.refusal import Refusal
+
+
+def _own_parameters(model: str, parameters: Mapping[str, Any] | pd.Series) -> list[float]:
+    if "model" in parameters:  # a row of fits, which also holds other things
+        if pd.isna(parameters["log_likelihood"]):
+            raise Refusal(f"{model} was not fitted: {parameters['problem']}.")
+        parameters = {p.name: parameters[p.name] for p in fittable_model(model).parameters}
+    return list(model_parameters(model, dict(parameters)).values())
+
+
+def log_likelihood(
+    trials: pd.DataFrame,
+    model: str,
+    parameters: Mapping[str, Any] | pd.Series,
+    *,
+    actions: int | None = None,
+) -> float:
+    """Of the scored trials, summed over sessions. Parameters left out take their defaults."""
+    definition, rows = fittable_model(model), np.array([_own_parameters(model, parameters)])
+    sessions = split_sessions(trials, actions)
+    return sum(float(Likelihood(definition, choices, {})(rows)[0]) for choices in sessions)
+
+
+def trial_values(
+    trials: pd.DataFrame,
+    model: str,
+    parameters: Mapping[str, Any] | pd.Series,
+    *,
+    actions: int | None = None,
+) -> pd.DataFrame:
+    """What the learner holds on each trial, before its outcome; NaN where there was no answer.
+
+    `parameters` is a mapping, or a row of `fit_trials`.
+    """
+    definition, row = fittable_model(model), _own_parameters(model, parameters)
+    labels, columns = action_labels(trials), {}
+    for choices in split_sessions(trials, actions):
+        for name, values in session_values(definition, row, choices, labels).items():
+            if name not in columns:
+                columns[name] = np.full(len(trials), np.nan)
+            columns[name][choices.rows] = values
+    return pd.DataFrame(columns, index=trials.index)
+
+
+def session_values(
+    model: Model, row: list[float], choices: Choices, labels: list[Any]
+) -> dict[str, Any]:
+    seen = choices.exchanged() if model.exchanged else choices
+    names, trials = model.value_names(seen.size), seen.trials
+    policies, expected = np.empty((len(trials), seen.size.actions)), np.empty(len(trials))
+    values = np.zeros((len(trials), len(names)))
+    state, theta = model.new_state(seen.size), as_thetas(model, [row])[0]
+    kernels_of(model.steps).trace(state, theta, trials, policies, expected, values)
+    order = [*choices.actions, *(label for label in labels if label not in choices.actions)]
+    by_action = dict(zip(order, policies.T, strict=False))  # some actions may have no label
+    return {
+        "p_chosen": policies[np.arange(len(trials)), trials["action"]],
+        **{f"p_{label}": by_action[label] for label in labels if label in by_action},
+        "expected_reward": expected,
+        "prediction_error": trials["reward"] - expected,
+        **dict(zip(names, values.T, strict=True)),
+    }
+
+
+def alpha_curve(
+    trials: pd.DataFrame,
+    model: str = "cts",
+    *,
+    actions: int | None = None,
+    fixed: Mapping[str, float] | None = None,
+) -> pd.DataFrame:
+    """One session's likelihood on each step of α, at that step's best β and ε."""
+    sessions, held = split_sessions(trials, actions), plan_fits([model], fixed or {}, ())[model]
+    if len(sessions) != 1:
+        raise Refusal(f"These trials hold {len(sessions)} sessions. Give those of one.")
+    likelihood = Likelihood(fittable_model(model), sessions[0], held)
+    if not is_staircase(likelihood):
+        raise Refusal("Only cts and sts have steps of α, with α free and beta_ts infinite.")
+    columns = ["alpha_from", "alpha_to", "log_likelihood", "beta", "epsilon"]
+    if sessions[0].problem():
+        return pd.DataFrame(columns=columns, dtype=float)
+    stairs = Staircase(likelihood)
+    fits = [stairs.fit_of(step) for step in range(len(stairs.edges) - 1)]
+    rows = [
+        (low, high, fit.log_likelihood, fit.values["beta"], fit.values["epsilon"])
+        for low, high, fit in zip(stairs.edges[:-1], stairs.edges[1:], fits, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=columns)
