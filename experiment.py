@@ -5,12 +5,14 @@ import sys
 import typer
 
 from analysis import commands as analysis_commands
+from analysis.fitting import commands as fitting_commands
 from protocols.refusal import Refusal
 
 REFUSED = 2
 
 app = typer.Typer(help=__doc__, add_completion=False, pretty_exceptions_enable=False)
 app.command()(analysis_commands.simulate)
+app.command()(fitting_commands.fit)
 
 
 @app.callback()

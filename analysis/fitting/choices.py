@@ -47,8 +47,18 @@ class Choices:
         )
         return [block for block in blocks if block.n_scored]
 
+    def excess(self) -> str | None:
+        if len(self.trials) > MOST_TRIALS:
+            return f"{len(self.trials):,} trials in one visit; the limit is {MOST_TRIALS:,}"
+        for name, count, limit in zip(TaskSize._fields, self.size, LARGEST, strict=True):
+            if count > limit:
+                return f"{count} {name} in one block; the limit is {limit}"
+        return None
+
     def problem(self) -> str | None:
-        """Why a fit would mean nothing, if so."""
+        """Why there can be no fit, or why it would mean nothing, if so."""
+        if excess := self.excess():
+            return excess
         if self.n_scored < FEWEST_TRIALS:
             return f"only {self.n_scored} answered trials to score; a fit needs {FEWEST_TRIALS}"
         if len(set(self.trials["action"][self.trials["scored"] > 0].tolist())) == 1:
@@ -61,25 +71,11 @@ def action_labels(trials: pd.DataFrame) -> list[Hashable]:
     return sorted({label for column in columns for label in column.dropna().unique()}, key=str)
 
 
-def count_actions(trials: pd.DataFrame, given: int | None) -> int:
-    labels = action_labels(trials) if given is None else list(trials["action"].dropna().unique())
-    count = len(labels) if given is None else given
-    if not len(labels) <= count <= LARGEST.actions or (given is not None and given < 2):
-        raise Refusal(
-            f"The trials hold {len(labels)} different actions "
-            f"({', '.join(map(str, labels[:12]))}{', …' * (len(labels) > 12)})"
-            + (f", and {given} were stated" if given is not None else "")
-            + f". Check the column, name codes for no answer with --missing, and give a number "
-            f"of actions from 2 to {LARGEST.actions} that covers them all."
-        )
-    return count
-
-
 def split_sessions(trials: pd.DataFrame, actions: int | None = None) -> list[Choices]:
     """The choices of each participant and visit, in the table's order."""
     if absent := [name for name in REQUIRED if name not in trials]:
         raise Refusal(f"The trials have no column '{absent[0]}'. They need {', '.join(REQUIRED)}.")
-    count = count_actions(trials, actions)
+    count = len(action_labels(trials)) if actions is None else actions
     answered = trials["action"].notna().to_numpy()
     columns = {
         name: trials[name].to_numpy(object) if name in trials else np.full(len(trials), default)
@@ -113,33 +109,30 @@ def _check_cells(columns: dict[str, Any], answered: NDArray[np.bool_], index: pd
             raise Refusal(f"Row {index[row]} has {cells[row]!r} as its {name}. Give it {needed}.")
 
 
-def _numbered(labels: Iterable[Hashable]) -> tuple[list[int], tuple[Hashable, ...]]:
-    numbers: dict[Hashable, int] = {}
-    return [numbers.setdefault(label, len(numbers)) for label in labels], tuple(numbers)
+def _numbered(labels: Iterable[Hashable]) -> tuple[NDArray[np.intp], tuple[Hashable, ...]]:
+    known: dict[Hashable, int] = {}
+    numbers = np.array([known.setdefault(label, len(known)) for label in labels], np.intp)
+    return np.minimum(numbers, MOST_TRIALS), tuple(known)  # a trial's fields have 16 bits
 
 
 def _encode(
     key: Sequence[Any], rows: NDArray[np.intp], columns: dict[str, Any], actions: int
 ) -> Choices:
-    if len(rows) > MOST_TRIALS:
-        raise Refusal(
-            f"Participant {key[0]} has {len(rows):,} trials in one visit, and the limit is "
-            f"{MOST_TRIALS:,}. Check the participant and visit columns."
-        )
     trials = np.zeros(len(rows), TRIAL)
     trials["action"], labels = _numbered(columns["action"][rows])
+    if len(labels) > actions:
+        raise Refusal(
+            f"Participant {key[0]} used {len(labels)} actions, not {actions}: "
+            f"{', '.join(map(str, labels[:12]))}{', …' * (len(labels) > 12)}. "
+            "Raise --actions, or name the codes for no answer with --missing."
+        )
     trials["reward"], trials["scored"] = columns["reward"][rows], columns["scored"][rows]
     block = columns["block"][rows]
     edges = [0, *np.flatnonzero(block[1:] != block[:-1]) + 1, len(rows)] if len(rows) else []
     for start, end in pairwise(edges):
         trials["starts_block"][start] = 1
         for role, plural in (("context", "contexts"), ("stimulus", "stimuli")):
-            numbers, met = _numbered(columns[role][rows[start:end]])
-            if len(met) > getattr(LARGEST, plural):
-                raise Refusal(
-                    f"Participant {key[0]} has {len(met)} {plural} in one block, and the limit is "
-                    f"{getattr(LARGEST, plural)}. Check the {role} and block columns."
-                )
+            numbers, _ = _numbered(columns[role][rows[start:end]])
             trials[role][start:end] = numbers
             trials[f"{plural}_met"][start:end] = np.maximum.accumulate(numbers) + 1
     contexts, stimuli = (int(trials[f].max(initial=1)) for f in ("contexts_met", "stimuli_met"))

@@ -1,7 +1,8 @@
 """Maximum-likelihood fits of a table of trials."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 import pandas as pd
@@ -38,9 +39,37 @@ def fit_trials(
     every model that has them. `ranges` adds a profile range for each fitted parameter.
     """
     plan = plan_fits(models, fixed or {}, free)
-    jobs = [(choices, plan, ranges) for choices in split_sessions(trials, actions)]
-    fitted = run_all(fit_session, jobs, "Fitting" if progress else None)
-    return as_table([row for rows in fitted for row in rows], models)
+    sessions = split_sessions(trials, actions)
+    return as_table(
+        fit_sessions([(choices, plan) for choices in sessions], ranges, progress), models
+    )
+
+
+def fit_sessions(
+    wanted: Sequence[tuple[Choices, Plan]], ranges: bool = False, progress: bool = False
+) -> list[Row]:
+    """In parallel, with the slow models as jobs of their own so that one session is shared too."""
+    jobs: list[tuple[Choices, Plan, bool]] = []
+    for choices, plan in wanted:
+        for is_quick, group in groupby(plan, QUICK_MODELS.__contains__):
+            part = {model: plan[model] for model in group}
+            parts = [part] if is_quick else [{model: plan[model]} for model in part]
+            jobs += [(choices, part, ranges) for part in parts]
+    if len(jobs) > 1:
+        warm_up(
+            list({model: None for _, plan in wanted for model in plan})
+        )  # or each would compile
+    seconds = sum(seconds_to_fit(len(choices.trials), plan) for choices, plan, _ in jobs)
+    fitted = run_all(fit_session, jobs, seconds * (1 + ranges), "Fitting" if progress else None)
+    return [row for rows in fitted for row in rows]
+
+
+def seconds_to_fit(trials: int, models: Iterable[str]) -> float:
+    """To within a factor of a few."""
+    return trials * sum(
+        5e-5 if model in QUICK_MODELS else 7e-3 if fittable_model(model).rugged else 4e-4
+        for model in models
+    )
 
 
 def fit_session(choices: Choices, plan: Plan, ranges: bool = False) -> list[Row]:

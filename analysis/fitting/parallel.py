@@ -1,36 +1,49 @@
 """Long work on all cores, or on whatever joblib is configured to use, with a progress bar."""
 
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
-# Threads start at once but share Python's lock between kernels; processes take this long to start.
+# Threads start at once, but only kernels run side by side in them. Processes take a while to start.
 _WORTH_PROCESSES = 6.0  # seconds of work
+_WORTH_PROGRESS = 1.0
 
 
 def run_all(
-    work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]], progress: str | None = None
+    work: Callable[..., Result],
+    jobs: Sequence[tuple[Any, ...]],
+    seconds: float,
+    progress: str | None = None,
 ) -> list[Result]:
-    """`work(*job)` for each job, in order. `progress` labels a bar on the terminal."""
-    results = _results(work, jobs)
-    if progress and len(jobs) > 1:
-        from rich.console import Console
-        from rich.progress import track
+    """`work(*job)` for each job, in order. All told they take about `seconds` on one core."""
+    if len(jobs) < 2:
+        return [work(*job) for job in jobs]
+    from joblib import Parallel, delayed
 
-        console = Console(stderr=True)
-        quiet = not console.is_terminal
-        return list(
-            track(results, progress, len(jobs), console=console, transient=True, disable=quiet)
-        )
-    return list(results)
+    prefer = "processes" if seconds > _WORTH_PROCESSES else "threads"
+    parallel = Parallel(n_jobs=_workers(), prefer=prefer, return_as="generator")
+    results = parallel(delayed(work)(*job) for job in jobs)
+    shown = progress and seconds > _WORTH_PROGRESS
+    return list(_with_progress(results, len(jobs), progress or "") if shown else results)
 
 
-def _results(work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]]) -> Iterator[Result]:
-    if len(jobs) == 1:
-        yield work(*jobs[0])
-    elif jobs:
-        from joblib import Parallel, delayed
+def _workers() -> int:
+    """All cores, unless `joblib.parallel_config` says otherwise."""
+    from joblib.parallel import get_active_backend
 
-        yield from Parallel(n_jobs=-1, return_as="generator")(delayed(work)(*job) for job in jobs)
+    return get_active_backend()[1] or -1
+
+
+def _with_progress(results: Iterable[Result], total: int, label: str) -> Iterable[Result]:
+    from rich.console import Console
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    if console.is_terminal:
+        yield from track(results, label, total, console=console, transient=True)
+        return
+    for done, result in enumerate(results, 1):  # a log gets a line for each quarter
+        if done * 4 // total > (done - 1) * 4 // total:
+            console.print(f"{label}: {done} of {total}")
+        yield result

@@ -25,6 +25,14 @@ def _own_parameters(model: str, parameters: Mapping[str, Any] | pd.Series) -> li
     return list(model_parameters(model, dict(parameters)).values())
 
 
+def _within_limits(trials: pd.DataFrame, actions: int | None) -> list[Choices]:
+    sessions = split_sessions(trials, actions)
+    for choices in sessions:
+        if excess := choices.excess():
+            raise Refusal(f"Participant {choices.participant} has {excess}. Check the columns.")
+    return sessions
+
+
 def log_likelihood(
     trials: pd.DataFrame,
     model: str,
@@ -34,7 +42,7 @@ def log_likelihood(
 ) -> float:
     """Of the scored trials, summed over sessions. Parameters left out take their defaults."""
     definition, rows = fittable_model(model), np.array([_own_parameters(model, parameters)])
-    sessions = split_sessions(trials, actions)
+    sessions = _within_limits(trials, actions)
     return sum(float(Likelihood(definition, choices, {})(rows)[0]) for choices in sessions)
 
 
@@ -51,15 +59,15 @@ def trial_values(
     """
     definition, row = fittable_model(model), _own_parameters(model, parameters)
     labels, columns = action_labels(trials), {}
-    for choices in split_sessions(trials, actions):
-        for name, values in session_values(definition, row, choices, labels).items():
+    for choices in _within_limits(trials, actions):
+        for name, values in _session_values(definition, row, choices, labels).items():
             if name not in columns:
                 columns[name] = np.full(len(trials), np.nan)
             columns[name][choices.rows] = values
     return pd.DataFrame(columns, index=trials.index)
 
 
-def session_values(
+def _session_values(
     model: Model, row: list[float], choices: Choices, labels: list[Any]
 ) -> dict[str, Any]:
     seen = choices.exchanged() if model.exchanged else choices
@@ -68,8 +76,10 @@ def session_values(
     values = np.zeros((len(trials), len(names)))
     state, theta = model.new_state(seen.size), as_thetas(model, [row])[0]
     kernels_of(model.steps).trace(state, theta, trials, policies, expected, values)
-    order = [*choices.actions, *(label for label in labels if label not in choices.actions)]
-    by_action = dict(zip(order, policies.T, strict=False))  # some actions may have no label
+    unused = [label for label in labels if label not in choices.actions]
+    if len(labels) > seen.size.actions:  # people had different keys, and theirs aren't known
+        unused = []
+    by_action = dict(zip([*choices.actions, *unused], policies.T, strict=False))
     return {
         "p_chosen": policies[np.arange(len(trials)), trials["action"]],
         **{f"p_{label}": by_action[label] for label in labels if label in by_action},
@@ -77,6 +87,17 @@ def session_values(
         "prediction_error": trials["reward"] - expected,
         **dict(zip(names, values.T, strict=True)),
     }
+
+
+def fitted_values(trials: pd.DataFrame, fits: pd.DataFrame) -> pd.DataFrame:
+    """`trial_values` at each row of `fits`, beside the trials: a row for each trial and model."""
+    sessions = dict(iter(trials.groupby(["participant", "visit"], sort=False)))
+    parts = []
+    for _, fit in fits.dropna(subset="log_likelihood").iterrows():
+        own = sessions[fit["participant"], fit["visit"]]
+        values = trial_values(own, fit["model"], fit, actions=fit["n_actions"])
+        parts.append(own.assign(model=fit["model"]).join(values))
+    return pd.concat(parts)
 
 
 def alpha_curve(

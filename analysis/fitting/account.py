@@ -1,0 +1,86 @@
+"""What `fit` tells its user: what it read, and how the models compare."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from analysis.fitting.choices import action_labels
+from analysis.fitting.groups import compare_models
+from analysis.fitting.tables import SESSION, Reading
+
+_WITHOUT = {
+    "participant": "all rows are one person's",
+    "context": "there is one context",
+    "stimulus": "there is one stimulus",
+    "visit": "one visit each",
+    "block": "learning never starts afresh",
+    "scored": "every trial is scored",
+}
+_LISTED = 10
+
+
+def _count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def _some(items: list[str]) -> str:
+    return ", ".join(items[:_LISTED]) + ", …" * (len(items) > _LISTED)
+
+
+def what_was_read(reading: Reading, actions: int | None) -> Iterator[str]:
+    trials = reading.trials.dropna(subset="action")
+    people = _count(reading.trials["participant"].nunique(), "person", "people")
+    yield f"Read {people} and {_count(len(trials), 'trial')}, {trials['scored'].sum():,.0f} scored."
+    yield "Columns: " + ", ".join(
+        role if role == name else f"{role}={name}" for role, name in reading.sources.items()
+    )
+    for role, meaning in _WITHOUT.items():
+        if role not in reading.sources:
+            yield f"  no {role} column: {meaning}"
+    for role, plural in (("context", "contexts"), ("stimulus", "stimuli")):
+        labels = sorted(trials[role].unique())
+        yield f"{_count(len(labels), role, plural)}: {_some(labels)}"
+    used, labels = trials["action"].value_counts(), [*map(str, action_labels(reading.trials))]
+    count = actions or len(labels)
+    listed = _some([f"{label} ({used.get(label, 0):,} times)" for label in labels])
+    yield f"{_count(count, 'action')} (K){', as you stated' * bool(actions)}: {listed}"
+    yield f"Left out: {_count(sum(map(len, reading.left_out.values())), 'row')}"
+    for reason, lines in reading.left_out.items():
+        yield f"  {len(lines):,} with {reason}, first on line {lines[0]}"
+    for doubt in _doubts(trials, None if actions else count):
+        yield f"Check: {doubt}"
+
+
+def _doubts(trials: pd.DataFrame, inferred_actions: int | None) -> Iterator[str]:
+    rewarded = trials.groupby("action")["reward"].max()
+    if never := [str(action) for action in rewarded.index[rewarded == 0]]:
+        yield f"never rewarded: {_some(never)}. If that means no answer, name it with --missing."
+    most = trials.groupby(SESSION)["action"].nunique().max()
+    if inferred_actions and most < inferred_actions:
+        yield f"nobody used more than {_count(most, 'action')}. If K is wrong, give --actions."
+    if "trial" in trials:
+        numbers = pd.to_numeric(trials["trial"], errors="coerce")
+        back = numbers.groupby([trials[role] for role in (*SESSION, "block")]).diff() < 0
+        if back.any():
+            yield (
+                f"the trial number falls on line {back.idxmax()}. Rows are taken in the file's "
+                "order, so they must be in the order in which they were played."
+            )
+
+
+def what_was_found(fits: pd.DataFrame) -> Iterator[str]:
+    unfitted = fits.dropna(subset="problem").drop_duplicates(SESSION)
+    for row in unfitted.head(_LISTED).itertuples():
+        yield f"Not fitted: participant {row.participant}, visit {row.visit}: {row.problem}."
+    if len(unfitted) > _LISTED:
+        yield f"Not fitted: {len(unfitted) - _LISTED:,} more; see the column `problem`."
+    group = compare_models(fits).set_index("model")
+    table = {
+        "summed AIC": group["summed_criterion"].map("{:.1f}".format),
+        "mean pseudo-r2": fits.groupby("model")["pseudo_r2"].mean().map("{:.3f}".format),
+    }
+    if len(group) > 1 and group["n_people"].iloc[0] > 1:
+        table["best for"] = group["best_for"]
+        for name in ("frequency", "exceedance", "protected_exceedance"):
+            table[name.removesuffix("_exceedance")] = group[name].map("{:.3f}".format)
+    yield pd.DataFrame(table, index=list(group.index)).to_string()

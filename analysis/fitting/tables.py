@@ -1,0 +1,171 @@
+"""Any lab's table of trials, read for fitting, with an account of what was read."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.fitting.cells import NOTHING, as_binary, label, looks_like_no_answer, tidy
+from analysis.fitting.choices import REQUIRED, action_labels
+from protocols.refusal import Refusal, did_you_mean
+from session.record.spreadsheets import column_key, read_cells
+
+NEEDED = ("participant", *REQUIRED)
+ROLES = (*NEEDED, "visit", "block", "scored", "correct_action", "trial")
+SESSION = ["participant", "visit"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    trials: pd.DataFrame  # indexed by line; a row that was left out has no action
+    sources: dict[str, str]  # role -> column, for the roles that the table has
+    left_out: dict[str, pd.Index]  # reason -> lines
+
+
+def read_trials(
+    path: Path, columns: Mapping[str, str] | None = None, missing: Collection[str] = ()
+) -> Reading:
+    """`columns` maps roles to column names; an empty name says that the table has no such column.
+
+    `missing` holds the codes that stand for no answer.
+    """
+    cells, sources = _cells_by_role(path, columns or {})
+    for role in cells:
+        cells[role] = _each(cells[role], tidy if role == "participant" else label)
+    codes = {label(code).casefold() for code in missing}
+    no_input = _among(cells["context"], {"", "n/a"}) | _among(cells["stimulus"], {"", "n/a"})
+    no_action = ~no_input & _among(cells["action"], NOTHING | codes)
+    no_reward_codes = {code for code in codes if as_binary(code) is None}
+    no_reward = ~no_input & ~no_action & _among(cells["reward"], NOTHING | no_reward_codes)
+    left_out = {
+        "no context or stimulus": cells.index[no_input],
+        "no action": cells.index[no_action],
+        "an action but no reward value": cells.index[no_reward],
+    }
+    answered = cells[~(no_input | no_action | no_reward)]
+    if answered.empty:
+        raise Refusal(
+            f"{path} has no row with {', '.join(REQUIRED)}. Check --column and --missing."
+        )
+    _check_labels(answered, sources)
+    trials = cells[~no_input & (cells["participant"] != "")].assign(
+        action=answered["action"],
+        reward=_binary(answered, "reward", sources),
+        scored=_binary(answered, "scored", sources),
+    )
+    if no_reward.any() and trials["reward"].min() == 1:
+        raise Refusal(
+            f"Every reward in '{sources['reward']}' is 1 or counts as missing, as on line "
+            f"{cells.index[no_reward][0]}. Write 0 for a trial that was not rewarded."
+        )
+    if "correct_action" in trials:
+        trials["correct_action"] = _correct_actions(trials, codes)
+    _check_blocks(answered, sources)
+    return Reading(trials, sources, {why: lines for why, lines in left_out.items() if len(lines)})
+
+
+def _cells_by_role(path: Path, columns: Mapping[str, str]) -> tuple[pd.DataFrame, dict[str, str]]:
+    for role, name in columns.items():
+        if role not in ROLES:
+            raise Refusal(f"--column knows no role '{role}'. {did_you_mean(role, ROLES)}")
+        if not name and role in ("action", "reward"):
+            raise Refusal(f"A fit can't do without the {role}. Give --column {role}=NAME.")
+    taken = {column_key(name) for name in columns.values()}
+    names = {role: role for role in ROLES if role not in taken} | dict(columns)
+    keys = {role: column_key(name) for role, name in names.items() if name}
+    table = read_cells(path, set(keys.values()), others=False)
+    sources = {role: names[role] for role in ROLES if keys.get(role) in table}
+    named = re.match(r"sub-([^_.]+)", path.name)  # BIDS keeps the id in the file's name
+    for role in ROLES:
+        excused = names.get(role) == "" or (role == "participant" and named and role not in columns)
+        if role not in sources and (role in NEEDED or role in columns) and not excused:
+            known = read_cells(path, set(keys.values())).columns
+            raise Refusal(
+                f"{path} has no column '{names.get(role, role)}'. Name the one that holds the "
+                f"{role} with --column {role}=NAME"
+                + (". " if role in ("action", "reward") else f", or none with --column {role}=. ")
+                + did_you_mean(names.get(role, role), known)
+            )
+    absent = dict.fromkeys(("context", "stimulus", "visit", "block", "scored"), "1")
+    absent["participant"] = named[1] if named else "1"
+    found = {role: table[keys[role]] for role in sources}
+    cells = pd.DataFrame(absent | found, index=table.index, dtype=str)
+    return cells[[role for role in ROLES if role in cells]], sources
+
+
+def _each(cells: pd.Series, convert: Callable[[str], object]) -> pd.Series:
+    return cells.map({cell: convert(cell) for cell in cells.unique()})
+
+
+def _among(cells: pd.Series, words: Collection[str]) -> pd.Series:
+    return cells.isin([cell for cell in cells.unique() if cell.casefold() in words])
+
+
+def _first_line(cells: pd.Series, value: str) -> int:
+    return int((cells == value).idxmax())
+
+
+def _binary(answered: pd.DataFrame, role: str, sources: Mapping[str, str]) -> pd.Series:
+    values = _each(answered[role], as_binary).astype(float)
+    if values.isna().any():
+        line = values.isna().idxmax()
+        cell = answered.at[line, role]
+        raise Refusal(
+            f"Line {line} has '{cell}' in '{sources[role]}', but {role} must be 0 or 1. Recode it"
+            + (f", or give --missing={cell} if it marks a void trial." if role == "reward" else ".")
+        )
+    return values
+
+
+def _check_labels(answered: pd.DataFrame, sources: Mapping[str, str]) -> None:
+    for role in ("participant", "visit", "block", "context", "stimulus", "action"):
+        cells = answered[role]
+        spellings: dict[str, str] = {}
+        for cell in cells.unique():
+            if not cell:
+                problem = f"is empty. Give every trial its {role}"
+            elif role == "action" and looks_like_no_answer(cell):
+                problem = (
+                    f"is '{cell}', which looks like a code for no answer. If it is one, give "
+                    f"--missing={cell}; if it is an action, rename it"
+                )
+            elif (other := spellings.setdefault(cell.casefold(), cell)) != cell:
+                problem = (
+                    f"is '{cell}', and elsewhere '{other}'. If they are the same {role}, spell "
+                    "them alike; if not, rename one"
+                )
+            else:
+                continue
+            raise Refusal(f"On line {_first_line(cells, cell)}, '{sources[role]}' {problem}.")
+
+
+def _correct_actions(trials: pd.DataFrame, codes: set[str]) -> pd.Series:
+    cells = trials["correct_action"]
+    used = {str(action).casefold(): action for action in action_labels(trials[["action"]])}
+
+    def spelt_as_action(cell: str) -> object:
+        is_none = cell.casefold() in NOTHING | codes or looks_like_no_answer(cell)
+        return None if is_none else used.get(cell.casefold(), cell)
+
+    correct = _each(cells, spelt_as_action)
+    if correct.notna().any() and not correct.isin(used.values()).any():
+        raise Refusal(
+            f"No correct action (such as '{correct.dropna().iloc[0]}') is among the actions "
+            f"(such as '{next(iter(used.values()))}'). Label them alike, or ignore that column "
+            "with --column correct_action=."
+        )
+    return correct
+
+
+def _check_blocks(answered: pd.DataFrame, sources: Mapping[str, str]) -> None:
+    before = answered.groupby(SESSION, sort=False)["block"].shift()
+    starts = answered[answered["block"] != before]
+    if (again := starts.duplicated([*SESSION, "block"])).any():
+        line = again.idxmax()
+        raise Refusal(
+            f"On line {line}, {sources['block']} '{starts.at[line, 'block']}' of participant "
+            f"{starts.at[line, 'participant']} begins for a second time. Put the rows in the order "
+            "in which they were played, or tell sessions apart with --column visit=NAME."
+        )
