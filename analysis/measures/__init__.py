@@ -1,0 +1,1 @@
+"""What people did, as plain functions on tables of trials."""

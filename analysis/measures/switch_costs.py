@@ -1,0 +1,101 @@
+"""Switch costs, and the hierarchy of dimensions that they point to."""
+
+from math import nan
+
+import numpy as np
+import pandas as pd
+
+from analysis.measures.keys import BLOCK
+from protocols.errors import NEGLECT_CONTEXT, NEGLECT_STIMULUS
+from protocols.schedule import TIED
+from protocols.schema import Protocol
+from protocols.switching import switch_cost
+
+ROLES = ("context", "stimulus")
+SWITCHES = [f"{role}_switch" for role in ROLES]
+TIME_COSTS = [f"{role}_switch_cost" for role in ROLES]
+ERROR_COSTS = [f"{role}_error_cost" for role in ROLES]
+NEGLECT_HIGHER = "neglect_higher"
+NEGLECT_LOWER = "neglect_lower"
+
+
+def switch_phases(protocol: Protocol) -> list[str]:
+    return [phase.name for phase in protocol.phases_of(1) if phase.switch_costs]
+
+
+def switch_trials(trials: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
+    """The answered trials that follow an answered one, in the phases that measure switch costs."""
+    measured = trials[trials["phase"].isin(switch_phases(protocol))]
+    return measured.dropna(subset=["correct", *SWITCHES])
+
+
+def switch_costs(trials: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
+    """A row for each block: each role's cost in seconds and in share of errors.
+
+    `higher_dimension` is the role with the larger cost in time, and n/a for a tie.
+    """
+    counted = switch_trials(trials, protocol)
+    values = counted[[*SWITCHES, "correct", "response_time"]].to_numpy(float)
+    rows = []
+    for block, at in counted.groupby(BLOCK, sort=False).indices.items():
+        *switches, correct, time = values[at].T
+        right = correct == 1
+        in_time = [switch_cost(zip(it[right], time[right], strict=True)) for it in switches]
+        in_errors = [switch_cost(zip(it, 1 - correct, strict=True)) for it in switches]
+        rows.append((*block, *in_time, *in_errors))
+    costs = [*TIME_COSTS, *ERROR_COSTS]
+    table = pd.DataFrame(rows, columns=[*BLOCK, *costs])
+    table = table.astype(trials.dtypes[BLOCK].to_dict() | dict.fromkeys(costs, float))
+    difference = table[TIME_COSTS[0]] - table[TIME_COSTS[1]]
+    higher = pd.Series(np.where(difference > 0, *ROLES), dtype="str")
+    return table.assign(
+        switch_cost_difference=difference, higher_dimension=higher.where(difference.abs() >= TIED)
+    )
+
+
+def cost_errors(block: pd.DataFrame, protocol: Protocol) -> tuple[float, float, float]:
+    """Standard errors of one block's two costs in time, and of their difference."""
+    counted = switch_trials(block, protocol)
+    right = counted[counted["correct"] == 1]
+    switches, steps = right[SWITCHES].to_numpy(bool).T, right.groupby(SWITCHES)["response_time"]
+    freedom = len(right) - steps.ngroups
+    if freedom < 2 or any(it.all() or not it.any() for it in switches):
+        return nan, nan, nan
+    spread = np.sqrt(((right["response_time"] - steps.transform("mean")) ** 2).sum() / freedom)
+    context, stimulus = (np.where(it, 1 / it.sum(), -1 / (~it).sum()) for it in switches)
+    first, second, both = spread * np.linalg.norm([context, stimulus, context - stimulus], axis=1)
+    return first, second, both
+
+
+def by_hierarchy(trials: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
+    """The switch trials in terms of each block's higher and lower dimension.
+
+    Adds `higher_switch` and `lower_switch`, and turns NC and NS errors into NH and NL.
+    """
+    higher = switch_costs(trials, protocol)[[*BLOCK, "higher_dimension"]].dropna()
+    counted = switch_trials(trials, protocol).merge(higher, on=BLOCK)
+    upright, errors = counted["higher_dimension"] == "context", counted["error_type"]
+    of_higher = (errors == NEGLECT_CONTEXT) == upright
+    one_sided = errors.isin([NEGLECT_CONTEXT, NEGLECT_STIMULUS])
+    return counted.assign(
+        higher_switch=counted["context_switch"].where(upright, counted["stimulus_switch"]),
+        lower_switch=counted["stimulus_switch"].where(upright, counted["context_switch"]),
+        error_type=errors.mask(one_sided, NEGLECT_LOWER).mask(
+            one_sided & of_higher, NEGLECT_HIGHER
+        ),
+    )
+
+
+def normalised_difference(people: pd.DataFrame) -> pd.Series:
+    """Context minus stimulus cost: time plus errors, each in units of its spread over people."""
+    parts = [people[context] - people[stimulus] for context, stimulus in (TIME_COSTS, ERROR_COSTS)]
+    time, errors = (part / part.std() if part.std() > 0 else part * 0 for part in parts)
+    return time + errors
+
+
+def thirds(difference: pd.Series) -> pd.Series:
+    """Group 1 has the largest differences and group 3 the smallest; the two are equally large."""
+    rank = difference.rank(ascending=False, method="first")
+    people = rank.count()
+    outer = round(people / 3)
+    return (1.0 + (rank > outer) + (rank > people - outer)).where(rank.notna() & (people >= 3))

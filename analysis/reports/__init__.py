@@ -1,0 +1,1 @@
+"""The terminal summary, the session report and the study report."""

@@ -1,0 +1,114 @@
+"""The one look of every figure. Draw inside `with styled():`, or in a function under `@styled()`."""
+
+import io
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Markers repeat the contrast.
+BLUE, ORANGE, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
+COLOURS = (BLUE, ORANGE, GREEN, PURPLE, "#E69F00", "#56B4E9", "#000000")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+INK, GREY, PALE = "#1f2933", "#66707a", "#c9ced4"
+
+WIDTH = 7.5  # inches: a full column of the page
+_LEFT, _RIGHT, _TOP, _BOTTOM, _LEGEND = 0.68, 0.1, 0.32, 0.52, 0.26
+
+_SETTINGS: dict[Any, Any] = {
+    "font.size": 8.5,
+    "font.family": "sans-serif",
+    "font.sans-serif": ["Arial", "Liberation Sans", "Helvetica", "DejaVu Sans"],
+    "text.parse_math": False,  # a user's $ stays a $
+    "text.color": INK,
+    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.linewidth": 0.6,
+    "axes.labelcolor": INK,
+    "axes.titlesize": 9,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,
+    **{f"{axis}tick.color": GREY for axis in "xy"},
+    **{f"{axis}tick.labelcolor": INK for axis in "xy"},
+    **{f"{axis}tick.labelsize": 8 for axis in "xy"},
+    **{f"{axis}tick.major.size": 2.5 for axis in "xy"},
+    **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
+    "lines.linewidth": 1.4,
+    "lines.markersize": 3.5,
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "svg.fonttype": "none",  # text stays text, for editing and for every script
+    "svg.hashsalt": "ctslab",  # the same figure gives the same file
+}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+        # The reader's fonts draw the text, so a glyph that ours lack does no harm.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
+def colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def marker(index: int) -> str:
+    return MARKERS[index % len(MARKERS)]
+
+
+def panels(
+    widths: Sequence[float] = (1,),
+    rows: int = 1,
+    height: float = 1.6,
+    gap: float = 0.7,
+    width: float = WIDTH,
+    legend: bool = False,
+) -> tuple[Figure, list[Axes]]:
+    """A grid of axes, row by row, each `height` inches tall; `widths` are relative.
+
+    Margins are fixed, so that figures line up down the page and draw in a single pass.
+    """
+    step = _TOP + height + _BOTTOM
+    total = rows * step + _LEGEND * legend
+    figure = Figure(figsize=(width, total))
+    unit = (width - _LEFT - _RIGHT - gap * (len(widths) - 1)) / sum(widths)
+    axes = []
+    for row in reversed(range(rows)):
+        left = _LEFT
+        for share in widths:
+            box = left / width, (row * step + _BOTTOM) / total, share * unit / width, height / total
+            axes.append(figure.add_axes(box))
+            left += share * unit + gap
+    return figure, axes
+
+
+def top_legend(figure: Figure, labels: Sequence[str], colours: Sequence[str] = COLOURS) -> None:
+    """One key for all panels, in the room that `panels(legend=True)` leaves."""
+    keys = [
+        Line2D([], [], color=colours[index % len(colours)], marker=marker(index), linestyle="")
+        for index in range(len(labels))
+    ]
+    corner = (_LEFT - 0.15) / figure.get_figwidth(), 1
+    figure.legend(
+        keys, labels, loc="upper left", bbox_to_anchor=corner, ncols=len(keys), handletextpad=0
+    )
+
+
+def as_svg(figure: Figure) -> str:
+    with styled():
+        file = io.StringIO()
+        figure.savefig(file, format="svg", dpi=150, metadata=dict.fromkeys(_METADATA))
+    return file.getvalue()
+
+
+_METADATA = ("Creator", "Date", "Format", "Type")
