@@ -10,12 +10,13 @@ from typing import Any
 
 from protocols.cells import Cell, Tally, cell_numbered
 from protocols.plan import make_plan
-from protocols.refusal import Refusal
+from protocols.refusal import Refusal, did_you_mean
 from protocols.schema import Protocol
 from session.record import folders
 from session.record.events import Header, Kind
 from session.record.files import write_bytes
 from session.record.journal import has_begun, read_header, read_journal
+from session.record.ledger import verdicts
 
 
 def new_seed() -> int:
@@ -40,7 +41,13 @@ class Enrolment:
         self._people: dict[str, list[Header]] = {}
         for header in self.headers:
             self._people.setdefault(header.participant.lower(), []).append(header)
-        cells = {it.participant: it.cell for it in self.headers if same_study(it, protocol)}
+        decided = {person: it.action for person, it in (verdicts(root) if root else {}).items()}
+        self._withdrawn = {person.lower() for person in decided if decided[person] == "withdraw"}
+        cells = {
+            it.participant: it.cell
+            for it in self.headers
+            if same_study(it, protocol) and decided.get(it.participant, "include") == "include"
+        }
         self._tally = Tally(protocol, cells.values())
 
     def _stored(self, root: Path) -> list[Header]:
@@ -63,10 +70,18 @@ class Enrolment:
     def visits(self, participant: str) -> list[Header]:
         return self._people.get(participant.lower(), [])
 
+    def next_visit(self, participant: str) -> int:
+        return max((header.visit for header in self.visits(participant)), default=0) + 1
+
     def free_ids(self, prefix: str, visit: int = 1) -> Iterator[str]:
         """Numbered ids that have not had this visit."""
         names = (f"{prefix}{number:03}" for number in count(1))
-        return (name for name in names if all(it.visit != visit for it in self.visits(name)))
+        return (
+            name
+            for name in names
+            if name.lower() not in self._withdrawn
+            and all(it.visit != visit for it in self.visits(name))
+        )
 
     def admit(
         self,
@@ -81,10 +96,15 @@ class Enrolment:
         earlier = self.visits(participant)
         self._check_visit(participant, visit, earlier)
         kept = next((header for header in earlier if same_study(header, self.protocol)), None)
+        missing = [it for it in range(1, visit) if it not in {header.visit for header in earlier}]
+        if missing and cell is None:
+            raise Refusal(self._out_of_turn(participant, missing[0], kept))
         chosen = self._cell(cell, kept)
         protocol = self.protocol.variant(chosen.levels)
         seed = new_seed() if seed is None else seed
         seen = {feature for it in earlier for feature in it.plan.features(it.protocol)}
+        for _ in missing:  # Which features a visit takes doesn't depend on its seed.
+            seen |= set(make_plan(protocol, chosen, seed, seen).features(protocol))
         header = Header(
             participant=participant,
             visit=visit,
@@ -120,20 +140,34 @@ class Enrolment:
         )
 
     def _check_visit(self, participant: str, visit: int, earlier: list[Header]) -> None:
+        if participant.lower() in self._withdrawn:
+            raise Refusal(
+                f"{participant} has withdrawn, and the id is not used again. Choose another."
+            )
         if earlier and earlier[0].participant != participant:
             raise Refusal(
                 f"'{participant}' differs from the id '{earlier[0].participant}' by case alone. "
                 "Type that one for the same person, or choose another id."
             )
-        following = max((header.visit for header in earlier), default=0) + 1
         for header in earlier:
             if header.visit == visit:
-                raise Refusal(self._taken(header, following))
+                raise Refusal(self._taken(header, self.next_visit(participant)))
         if self.root and any(self.root.glob(f"sub-{participant}/ses-{visit}/beh/*")):
             raise Refusal(
                 f"{self.root.absolute()} has tables of {participant}, visit {visit}, but not their "
                 "journal. Put it back, or choose another id."
             )
+
+    def _out_of_turn(self, participant: str, missing: int, kept: Header | None) -> str:
+        known = [headers[0].participant for headers in self._people.values()]
+        hint = "" if self.visits(participant) else did_you_mean(participant, known)
+        return (
+            f"This folder has no visit {missing} of {participant}, so "
+            f"{'' if kept else 'their group and '}the pictures they have seen are unknown. "
+            f"{hint + ' ' if hint else ''}Check the id and --visit. If that visit was on another "
+            "PC, bring it here with `ctslab data merge`, or give the cell that they had there, "
+            f"as --cell {kept.cell if kept else 'N'}."
+        )
 
     def _taken(self, header: Header, following: int) -> str:
         taken = f"{header.participant} has had visit {header.visit}, which is never overwritten."

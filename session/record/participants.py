@@ -2,9 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from filelock import FileLock
@@ -22,40 +24,45 @@ People = dict[str, dict[str, str]]
 
 def read_participants(root: Path) -> People:
     """Each person's cells, by id without `sub-`."""
-    if not (path := root / "participants.tsv").exists():
-        return {}
-    people: People = {}
-    for line, cells in read_cells(path, [ID]).to_dict("index").items():
-        try:
-            person = participant_id(cells.pop(ID))
-        except Refusal as refusal:
-            raise Refusal(f"{path}, line {line}: {refusal}") from None
-        if person in people:
-            raise Refusal(f"{path}, line {line}: sub-{person} has a second row. Join the two.")
-        people[person] = cells
-    return people
+    return _read(root / "participants.tsv")[1]
+
+
+def read_meanings(root: Path) -> dict[str, Any]:
+    """What participants.json says of each column."""
+    path = root / "participants.json"
+    try:
+        return {**json.loads(path.read_bytes())} if path.exists() else {}
+    except (ValueError, TypeError) as error:
+        raise Refusal(f"{path} is not valid JSON ({error}). Mend it, or delete it.") from None
 
 
 @contextmanager
-def editing_participants(root: Path, meanings: Mapping[str, str] = {}) -> Iterator[People]:
-    """The people of the file, to change in place; it is then written as valid BIDS."""
+def editing_participants(root: Path, meanings: Mapping[str, Any] = {}) -> Iterator[People]:
+    """The people of the file, to change in place; it is then written as valid BIDS.
+
+    A column's meaning is a sentence, or its whole entry for participants.json.
+    """
     root.mkdir(parents=True, exist_ok=True)
     path = root / "participants.tsv"
     with FileLock(root / ".participants.lock"):
-        people = read_participants(root)
+        (typed, people), sidecar = _read(path), read_meanings(root)
         yield people
-        columns = list(dict.fromkeys(name for cells in people.values() for name in cells))
+        columns = list(dict.fromkeys(chain(typed, *people.values())))
         rows = [
             [f"sub-{person}", *(_valid(name, cells.get(name, "")) for name in columns)]
             for person, cells in people.items()
         ]
+        # BIDS takes freely typed `age` and `sex` only once the sidecar describes them.
+        if missing := [name for name in columns if as_cell(name) not in sidecar]:
+            entries = {as_cell(name): _entry(meanings.get(name)) for name in missing}
+            write_json(path.with_suffix(".json"), sidecar | entries)
         try:
             write_tsv(path, pd.DataFrame(rows, columns=[ID, *columns], dtype=str))
         except PermissionError:
             raise Refusal(
-                f"Can't write {path}. Close it in Excel, then run `ctslab analyze` on its folder."
+                f"Can't write {path}. Close it in Excel, then repeat the command; after a "
+                "session, run `ctslab analyze` on its folder."
             ) from None
-        _describe(path.with_suffix(".json"), columns, meanings)
 
 
 def update_participants(
@@ -63,13 +70,71 @@ def update_participants(
 ) -> None:
     """Adds missing people and fills empty cells; `meanings` describe the columns."""
     with editing_participants(root, meanings) as people:
-        typed = {column_key(name): name for cells in people.values() for name in cells}
-        for person, row in rows.items():
-            cells = people.setdefault(person, {})
-            for name, value in row.items():
-                name = typed.get(column_key(name), name)
-                if value is not None and cells.get(name, "").strip() in ("", MISSING):
-                    cells[name] = str(value)
+        filled = {
+            person: {name: str(value) for name, value in row.items() if value is not None}
+            for person, row in rows.items()
+        }
+        join_rows(people, filled)
+        adopt_rows(root, people, rows)
+
+
+def join_rows(people: People, others: People) -> list[str]:
+    """Fills empty cells from `others`, and gives a line for each cell on which they disagree."""
+    spelt = {column_key(name): name for name in chain(*people.values())}
+    differences = []
+    for person, row in others.items():
+        cells = people.setdefault(person, {})
+        for name, value in row.items():
+            name = spelt.setdefault(column_key(name), name)
+            if _is_empty(cells.setdefault(name, value)):
+                cells[name] = value
+            elif not _is_empty(value) and _plain(cells[name]) != _plain(value):
+                differences.append(f"{person}'s {name} is '{cells[name]}', not '{value}'")
+    return differences
+
+
+def adopt_rows(root: Path, people: People, owners: Iterable[str]) -> None:
+    """Gives s1 the row typed as `S1`, and 007 the row that Excel made `7`, unless they disagree."""
+    owner_of = {loose_id(person): person for person in owners}
+    for typed in list(people):
+        person = owner_of.get(loose_id(typed), typed)
+        if person != typed and f"sub-{typed}" not in {path.name for path in root.glob("sub-*")}:
+            together = {person: dict(people[typed])}
+            if not join_rows(together, {person: people[person]}):
+                people |= together
+                del people[typed]
+
+
+def loose_id(person: str) -> str:
+    return person.lstrip("0") if person.isdigit() else person.lower()
+
+
+def _read(path: Path) -> tuple[list[str], People]:
+    if not path.exists():
+        return [], {}
+    table = read_cells(path, [ID])
+    people: People = {}
+    for line, cells in table.to_dict("index").items():
+        if not (typed := cells.pop(ID)).strip():
+            raise Refusal(f"{path}, line {line}: the row has no {ID}. Add one, or delete the row.")
+        try:
+            person = participant_id(typed)
+        except Refusal as refusal:
+            raise Refusal(f"{path}, line {line}: {refusal}") from None
+        if person in people:
+            raise Refusal(f"{path}, line {line}: sub-{person} has a second row. Join the two.")
+        people[person] = cells
+    return [name for name in table if name != ID], people
+
+
+def _is_empty(cell: str) -> bool:
+    return cell.strip() in ("", MISSING)
+
+
+def _plain(cell: str) -> str:
+    """What stays the same when a cell is saved again, by Excel or by us."""
+    text = " ".join(cell.split()).removeprefix("'")
+    return text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text
 
 
 def _valid(column: str, cell: str) -> str:
@@ -77,15 +142,5 @@ def _valid(column: str, cell: str) -> str:
     return cell.replace(",", ".") if column == "age" and _DECIMAL_COMMA.fullmatch(cell) else cell
 
 
-def _describe(path: Path, columns: list[str], meanings: Mapping[str, str]) -> None:
-    try:
-        sidecar = json.loads(path.read_bytes()) if path.exists() else {}
-    except ValueError as error:
-        raise Refusal(f"{path} is not valid JSON ({error}). Mend it, or delete it.") from None
-    missing = {
-        str(as_cell(name)): {"Description": meanings.get(name, "Added by the lab.")}
-        for name in columns
-        if as_cell(name) not in sidecar
-    }
-    if missing:
-        write_json(path, sidecar | missing)
+def _entry(meaning: Any) -> Any:
+    return meaning if isinstance(meaning, dict) else {"Description": meaning or "Added by the lab."}

@@ -1,0 +1,24 @@
+"""Where else the study's data is known to lie, so that a withdrawal can follow it."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+from protocols.refusal import Refusal
+from session.record.files import write_json
+
+COPIES = Path("sourcedata", "copies.json")
+
+Kind = Literal["backup", "merged", "export"]
+
+
+def known_copies(root: Path) -> dict[str, Kind]:
+    try:
+        return dict(json.loads((root / COPIES).read_bytes())) if (root / COPIES).exists() else {}
+    except (ValueError, TypeError):
+        raise Refusal(f"{root / COPIES} is not as ctslab writes it. Delete it.") from None
+
+
+def note_copies(root: Path, copies: Mapping[str, Kind]) -> None:
+    write_json(root / COPIES, dict(sorted((dict(copies) | known_copies(root)).items())))

@@ -1,0 +1,34 @@
+"""A person's files under another id."""
+
+import re
+from pathlib import Path
+
+from session.record.dataset import TABLE_FILES
+from session.study.holdings import SUBJECT, is_journal
+
+
+def renamed(name: str, old: str, new: str) -> str:
+    return SUBJECT.sub(lambda found: f"sub-{new}" if found[1] == old else found[0], name)
+
+
+def holds_id(name: str) -> bool:
+    """Whether the id is inside the file too. Tables aside: they are made again."""
+    return is_journal(name) or name.endswith((".vhdr", ".vmrk", "_scans.tsv"))
+
+
+def content_as(root: Path, name: str, old: str, new: str) -> bytes:
+    """The file with the id changed, and no other byte."""
+    content = (root / name).read_bytes()
+    if old == new or not holds_id(name):
+        return content
+    if is_journal(name):
+        field = rb'("participant":\s*")%s"' % old.encode()
+        return re.sub(field, rb'\g<1>%s"' % new.encode(), content, count=1)
+    return content.replace(f"sub-{old}_".encode(), f"sub-{new}_".encode())
+
+
+def tables_of(journal: str) -> list[str]:
+    """The files that are made from this journal."""
+    _, person, visit, file = journal.split("/")
+    stem = file.removesuffix("journal.jsonl")
+    return [f"{person}/{visit}/beh/{stem}{suffix}" for suffix in TABLE_FILES]
