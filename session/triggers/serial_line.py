@@ -1,6 +1,7 @@
 """A trigger box on its serial port. Once it is open, no call waits for the box."""
 
 import errno
+import os
 import sys
 import time
 from contextlib import suppress
@@ -58,7 +59,11 @@ class SerialLine:
             self._port.close()
 
     def _write(self, message: bytes) -> None:
-        if self._port.write(message) != len(message):
+        if sys.platform == "win32":
+            written = self._port.write(message)
+        else:  # here pyserial's own non-blocking write spins for ever on a blocked port
+            written = os.write(self._port.fileno(), message)
+        if written != len(message):
             raise serial.SerialTimeoutException("Write timeout")
 
     def _greet(self, box: Box, settings: TriggerSettings) -> None:
