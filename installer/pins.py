@@ -1,0 +1,53 @@
+"""requirements.txt: one tested version of each library, for every system."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from installer.tools import PINS, PROJECT, uv
+from protocols.refusal import Refusal
+
+PLATFORMS = {
+    "windows": "x86_64-pc-windows-msvc",
+    "linux": "x86_64-manylinux_2_35",
+    "macos": "aarch64-apple-darwin",
+    "macos-intel": "x86_64-apple-darwin",
+}
+COMPILE = ["pip", "compile", PROJECT.name, "--group=build", "--quiet", "--only-binary=:all:"]
+
+
+def write() -> None:
+    """Keeps each pin that still fits; delete a line to move that library to its newest version."""
+    uv(
+        *(*COMPILE, "--all-extras", "--universal", "--python-version=3.11", "--no-annotate"),
+        *("--fork-strategy=fewest", "--custom-compile-command=python install.py pins"),
+        *("--quiet", "--output-file", PINS.name),
+        failure="The dependencies in pyproject.toml can't all be met. See the message above.",
+    )
+
+
+def resolve(system: str, python: str, extras: Sequence[str]) -> list[str]:
+    """Every `name==version` that the system needs; each of them has a wheel there."""
+    with TemporaryDirectory() as folder:
+        resolved = Path(folder) / "resolved.txt"
+        uv(
+            *(*COMPILE, *extras, "--constraints", PINS.name, "--no-header", "--no-annotate"),
+            *("--python-platform", PLATFORMS[system], "--python-version", python),
+            *("--output-file", resolved),
+            failure=f"The pinned libraries have no wheels for Python {python} on {system}.",
+        )
+        return pins_in(resolved)
+
+
+def check() -> None:
+    pinned = set(pins_in(PINS))
+    for system in PLATFORMS:
+        needed = resolve(system, "3.11", ["--all-extras"])
+        if loose := [pin for pin in needed if pin not in pinned]:
+            raise Refusal(f"{PINS.name} lacks {', '.join(loose)}. Run `python install.py pins`.")
+        print(f"{system}: all {len(needed)} libraries are pinned and have wheels.")
+
+
+def pins_in(path: Path) -> list[str]:
+    return re.findall(r"^[\w.-]+==[^\s;]+", path.read_text("utf-8"), re.MULTILINE)
