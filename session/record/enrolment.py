@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from importlib.metadata import version
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -74,8 +74,10 @@ class Enrolment:
         return max((header.visit for header in self.visits(participant)), default=0) + 1
 
     def free_ids(self, prefix: str, visit: int = 1) -> Iterator[str]:
-        """Numbered ids that have not had this visit."""
-        names = (f"{prefix}{number:03}" for number in count(1))
+        """Those who are due for this visit, and then numbered ids that have not had it."""
+        people = sorted(headers[0].participant for headers in self._people.values())
+        due = [person for person in people if self.next_visit(person) == visit]
+        names = chain(due, (f"{prefix}{number:03}" for number in count(1)))
         return (
             name
             for name in names

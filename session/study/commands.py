@@ -98,6 +98,26 @@ def withdraw(
         _finish(people.withdraw(data, participant, confirm), data)
 
 
+@app.command()
+def export(
+    target: Annotated[Path, typer.Argument(metavar="TO", help="A new or empty folder.")],
+    data: DataFolder,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Adds a column of participants.tsv; repeat for more."),
+    ] = None,
+    with_text: Annotated[
+        bool, typer.Option("--with-text", help="Adds your own instructions, questions and README.")
+    ] = False,
+) -> None:
+    """Write a BIDS dataset for a public archive, without names, dates or free text."""
+    from session.study.export import archive
+
+    with _drive_errors():
+        print(*archive.export(data, target, column or (), with_text), sep="\n")
+    print("Next: add the authors and a licence to its dataset_description.json.")
+
+
 @contextmanager
 def _drive_errors() -> Iterator[None]:
     try:

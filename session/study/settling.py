@@ -112,7 +112,7 @@ def is_remade(name: str) -> bool:
 def _remove(person: Person) -> None:
     root = person.root
     # What a killed merge or write left behind may hold anybody.
-    for path in [root / INCOMING, *root.glob(".*.partial")]:
+    for path in [root / INCOMING, *root.glob(".*.partial"), *root.glob(".eeg-*")]:
         _delete(path)
     _clear(person, [name for name in person.files if not is_journal(name)])
     _drop_rows(root, [person.id])
