@@ -5,24 +5,42 @@ import sys
 import typer
 
 from analysis import commands as analysis_commands
+from analysis import for_session
+from analysis.eeg import commands as eeg_commands
 from analysis.fitting import commands as fitting_commands
 from protocols.refusal import Refusal
+from session import commands as session_commands
+from session.hooks import Analysis
+from session.study import commands as study_commands
 
 REFUSED = 2
+ANALYSIS = Analysis(
+    check_models=for_session.check_models,
+    warm_up=for_session.warm_up,
+    make_player=for_session.make_player,
+    summary=for_session.summary,
+    write_reports=for_session.write_reports,
+    self_test=for_session.self_test,
+)
 
 app = typer.Typer(help=__doc__, add_completion=False, pretty_exceptions_enable=False)
+app.callback(invoke_without_command=True)(session_commands.open_dialog)
+app.command()(session_commands.run)
+app.command()(session_commands.resume)
+app.command()(session_commands.check)
+app.command()(session_commands.preview)
 app.command()(analysis_commands.simulate)
 app.command()(fitting_commands.fit)
-
-
-@app.callback()
-def start() -> None:
-    pass
+app.add_typer(study_commands.app, name="data")
+app.add_typer(eeg_commands.app, name="eeg")
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # A Windows code page must not turn an α or a folder's name into a crash.
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
-        app(prog_name="ctslab")
+        app(prog_name="ctslab", obj=ANALYSIS)
     except Refusal as refusal:
         print(f"ctslab: {refusal}", file=sys.stderr)
         sys.exit(REFUSED)

@@ -22,7 +22,6 @@ from session.record.tables import choices_table
 
 Parameters = Mapping[str, float] | Sequence[Mapping[str, float]]
 MOST_PEOPLE = 100_000
-FIRST_ONSET = 2.0
 REST = 10.0
 MARKER_GAP = 0.1
 
@@ -32,7 +31,7 @@ def simulate(
     model: str,
     people: int = 1,
     seed: int = 0,
-    parameters: Parameters = {},
+    parameters: Parameters | None = None,
     cell: int | None = None,
 ) -> pd.DataFrame:
     """The trials of `people` simulated people, in memory, with the clockless columns of _beh.tsv.
@@ -40,7 +39,7 @@ def simulate(
     `parameters` is one mapping for everyone, or a sequence with one for each person.
     """
     enrolment = Enrolment(None, protocol, "simulated")
-    headers = _enrol(enrolment, model, people, seed, parameters, cell)
+    headers = _enrol(enrolment, model, people, seed, parameters or {}, cell)
     return choices_table(play(header) for header in headers)
 
 
@@ -50,14 +49,14 @@ def simulate_into(
     model: str,
     people: int = 1,
     seed: int = 0,
-    parameters: Parameters = {},
+    parameters: Parameters | None = None,
     cell: int | None = None,
     visit: int = 1,
 ) -> list[StoredSession]:
     """Stores the sessions like real ones, after any that the folder holds."""
     enrolment = Enrolment(root, protocol, "simulated")
     read_participants(root)
-    headers = list(_enrol(enrolment, model, people, seed, parameters, cell, visit))
+    headers = list(_enrol(enrolment, model, people, seed, parameters or {}, cell, visit))
     sessions = []
     for header in headers:
         record, path = _with_times(play(header)), folders.journal_path(root, header)
@@ -112,14 +111,15 @@ def play(header: Header) -> Record:
 def _with_times(played: Record) -> Record:
     """The record as a perfect rig would have made it, markers and all."""
     book, record = CodeBook(played.header.protocol), Record(played.header)
-    time, gap, phase = FIRST_ONSET, MARKER_GAP, None
+    lead_in = played.header.protocol.breaks.lead_in + 2 * MARKER_GAP
+    time, gap, phase = lead_in, MARKER_GAP, None
     for event in played.events:
         if isinstance(event, Run):
             record.events += [event, _marker(book.plain("start"), 0)]
         elif isinstance(event, Paused):
             record.events += [replace(event, time=time), _marker(book.plain("pause"), time)]
-            time += REST + FIRST_ONSET
-            record.events.append(_marker(book.plain("go_on"), time - FIRST_ONSET))
+            time += REST + lead_in
+            record.events.append(_marker(book.plain("go_on"), time - lead_in))
         elif isinstance(event, Finished):
             if phase != (phase := (event.block, event.phase)):
                 record.events.append(_marker(book.phase(event.phase), time - gap))

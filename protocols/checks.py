@@ -5,13 +5,14 @@ from itertools import combinations
 
 from protocols.cells import learnt_table
 from protocols.phases import Phase
-from protocols.plan import code_ranges, features_needed
+from protocols.plan import code_ranges, features_needed, onset_codes
 from protocols.refusal import did_you_mean
 from protocols.schema import Protocol
 from protocols.settings import Mistake
 
 MOST_TRIALS = 20_000
 MOST_INPUTS = 400
+MOST_PICTURES = 1000
 PARTICIPANT_COLUMNS = ("participant_id", "cell", "key_class")
 
 
@@ -52,8 +53,8 @@ def _once(names: Iterable[str], *path: str | int) -> None:
 def _check_names(protocol: Protocol) -> None:
     if not protocol.task:
         raise Mistake("file names need some of A-Z or 0-9 in the name. Add some.", "name")
-    for context, task_set in protocol.contexts.items():
-        _known(task_set, protocol.task_sets, "task-set", "contexts", context)
+    for context, name in protocol.contexts.items():
+        _known(name, protocol.task_sets, "task-set", "contexts", context)
     for name, task_set in protocol.task_sets.items():
         if not task_set:
             raise Mistake("expected stimuli and their actions, as in {S1: A1}.", "task_sets", name)
@@ -136,6 +137,8 @@ def _check_size(protocol: Protocol) -> None:
     )
     if trials > MOST_TRIALS:
         raise Mistake(f"up to {trials:,} trials, and the limit is {MOST_TRIALS:,}.", "phases")
+    if (pictures := len(onset_codes(protocol))) > MOST_PICTURES:
+        raise Mistake(f"{pictures:,} pictures, and the limit is {MOST_PICTURES:,}.", "phases")
 
 
 def _cannot_choose(protocol: Protocol, earlier: list[Phase], block: list[Phase]) -> str | None:

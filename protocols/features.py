@@ -82,6 +82,9 @@ class Pictures(Settings):
     letter: list[Character] = _pool("letter")
     image: list[Asset] = Field([], max_length=1000)
     backdrop: list[Asset] = Field([], max_length=1000)
+    degrees: float = Field(
+        4, gt=0, le=60, description="Their width, if the rig gives its geometry."
+    )
     font: Asset | None = Field(None, description="A font file for characters and all text.")
 
     def pool(self, dimension: str) -> dict[str, Feature | Asset]:

@@ -27,7 +27,7 @@ def load_protocol(source: str | Path, changes: Mapping[str, Any] | None = None) 
     """`changes` are laid over the file as those of a file that extends it would be."""
     content = merged(_with_parents(_find(str(source), Path()), ()), changes or {})
     factors = _factors(content)
-    variants = {}
+    variants: dict[tuple[str, ...], Protocol] = {}
     for levels in product(*factors.values()):
         variant = content
         for factor, level in zip(factors, levels, strict=True):

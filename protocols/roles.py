@@ -57,7 +57,8 @@ class Layout:
 
     def roles(self, decisions: Iterable[Decision]) -> dict[tuple[str, str], Input]:
         """Each input, by context and stimulus, after this block's `decisions`."""
-        transposed, picture_of = False, {}
+        transposed = False
+        picture_of: dict[str, str] = {}
         for decision in decisions:
             if decision.rule == "choose_context":
                 transposed = decision.choice == "stimulus"

@@ -16,6 +16,7 @@ from protocols.switching import switch_cost, switched
 
 Rest = Literal["rest", "after_practice"]
 TIED = 1e-9
+BAR_START = 0.25  # room to shrink; a long block without an error fills the rest
 
 
 class Times(NamedTuple):
@@ -48,7 +49,7 @@ class Schedule:
     def __init__(self, protocol: Protocol, seed: int) -> None:
         self.protocol = protocol
         self.decisions: list[Decision] = []
-        self.score = 0  # the block's rewards less its other outcomes: what the bar shows
+        self.bar = BAR_START  # the share of the bar that is filled
         # Apart, so that how long an order took to find never shifts a reward or a time.
         self._orders, self._chance = Random(f"order {seed}"), Random(f"chance {seed}")
         self._ranges = [(span.min, span.max) for _, span in protocol.timing]
@@ -78,8 +79,11 @@ class Schedule:
             )
             self._timed.append((rows, columns, response_time))
         reward = trial.reward(action)
-        self.score += 1 if reward else -1
+        self.bar = self.bar_after(reward)
         return reward
+
+    def bar_after(self, reward: int) -> float:
+        return min(1, self.bar + self._bar_step) if reward else max(0, self.bar - self._bar_step)
 
     def interrupt(self) -> None:
         """After a pause or a crash, the next trial is neither a switch nor a stay."""
@@ -89,7 +93,9 @@ class Schedule:
         protocol = self.protocol
         for block in protocol.block_numbers:
             self._block, self._layout = block, Layout(protocol, block)
-            self.score, self._timed, self._run, self._previous = 0, [], [], None
+            self.bar, self._timed, self._run, self._previous = BAR_START, [], [], None
+            longest = sum(protocol.length(phase)[1] for phase in self._layout.phases)
+            self._bar_step = (1 - BAR_START) / longest
             if block == 1 and self._number:
                 self._rest = "after_practice"
             elif block > 1 and protocol.breaks.between_blocks:

@@ -61,6 +61,9 @@ class Breaks(Settings):
     between_blocks: bool = True
     every: Annotated[int, Field(ge=1)] | None = Field(None, description="Trials between breaks.")
     at_least: float = Field(0, ge=0, le=3600, description="Seconds before space ends a break.")
+    lead_in: float = Field(
+        2, ge=0, le=60, description="Seconds from any waiting screen to a trial."
+    )
 
 
 class Order(Settings):
@@ -115,7 +118,7 @@ class Text(Settings):
 class Question(Settings):
     ask: Words
     type: Literal["text", "number"] = "text"
-    choices: list[Words] = []
+    choices: list[Words] = Field(default_factory=list)
 
     @classmethod
     def spelt_out(cls, value: Any) -> Any:

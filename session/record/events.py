@@ -5,6 +5,7 @@ What a release has written must open in every later one: add fields with default
 """
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -17,6 +18,7 @@ from protocols.schema import Protocol
 FORMAT = 1
 
 Kind = Literal["real", "pilot", "simulated"]
+PauseCause = Literal["rest", "operator", "port", "disk", "focus"]
 MarkerType = Literal[
     "start", "end", "pause", "go_on", "phase", "onset", "response", "correct", "incorrect", "miss"
 ]
@@ -140,13 +142,14 @@ class Cleared:
     trial: int
     flip: Flip
     tone: float | None = None  # when the sound driver says the tone began
+    markers: tuple[Marker, ...] = ()  # the trial's again, now that every pulse is over
     event: Literal["cleared"] = "cleared"
 
 
 @dataclass(frozen=True)
 class Paused:
     time: float
-    cause: Literal["rest", "operator", "port", "disk", "focus"]
+    cause: PauseCause
     event: Literal["paused"] = "paused"
 
 
@@ -181,6 +184,18 @@ class Record:
     @property
     def trials(self) -> list[Finished]:
         return [event for event in self.events if isinstance(event, Finished)]
+
+    @property
+    def last_time(self) -> float:
+        flips = [trial.feedback or trial.onset for trial in self.trials]
+        return max((getattr(event, "time", 0) for event in (*self.events, *flips)), default=0)
+
+    def time_now(self) -> float:
+        """The present on the session's clock, by the calendar, but never before the last event."""
+        if not (runs := self.runs):
+            return 0
+        since = datetime.now(UTC) - datetime.fromisoformat(runs[-1].started)
+        return round(max(runs[-1].time + since.total_seconds(), self.last_time + 1), 3)
 
 
 class SessionInfo(Design):

@@ -36,11 +36,13 @@ def choices_table(records: Iterable[Record]) -> pd.DataFrame:
 
 def events_table(record: Record) -> pd.DataFrame:
     """The `_events.tsv` of one session."""
-    rows, run = [], 0
+    rows, run, cleared = [], 0, _cleared(record)
     for event in record.events:
         run += isinstance(event, Run)
-        trial, markers = (event.trial, event.markers) if isinstance(event, Finished) else (None, ())
-        for marker in (event,) if isinstance(event, Marker) else markers:
+        trial, markers = None, [event] if isinstance(event, Marker) else []
+        if isinstance(event, Finished):
+            trial, markers = event.trial, list(cleared.get(event.trial, event).markers)
+        for marker in markers:
             what, sent = (marker.type, marker.code, trial), (marker.delay, marker.delay is not None)
             rows.append((marker.time, marker.width or 0, *what, run, *sent))
     return _frame(sorted(rows, key=lambda row: row[0]), EVENTS)
@@ -119,8 +121,12 @@ def _choice_rows(record: Record) -> Iterator[Row]:
             context, stimulus, pause = None, None, "resume" if pause == "resume" else event.cause
 
 
+def _cleared(record: Record) -> dict[int, Cleared]:
+    return {event.trial: event for event in record.events if isinstance(event, Cleared)}
+
+
 def _time_rows(record: Record) -> Iterator[Row]:
-    cleared = {event.trial: event for event in record.events if isinstance(event, Cleared)}
+    cleared = _cleared(record)
     steps = [event for event in record.events if isinstance(event, Finished | Run | Paused)]
     for event, following in zip(steps, [*steps[1:], None], strict=False):
         if isinstance(event, Run):
@@ -143,7 +149,7 @@ def _time_row(trial: Finished, run: Run, cleared: Cleared | None, next_onset: fl
     if rig := run.apparatus:
         flips = [flip for flip in (trial.onset, trial.feedback, cleared and cleared.flip) if flip]
         error = max((flip.time - flip.due for flip in flips), key=abs)
-        unsent = sum(marker.delay is None for marker in trial.markers)
+        unsent = sum(marker.delay is None for marker in (cleared or trial).markers)
         quality = (
             round(error, 6),
             sum(flip.late_frames for flip in flips),

@@ -1,0 +1,67 @@
+"""What `experiment.py` hands to a live session. Each function loads its libraries when called."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from analysis.players import ModelPlayer
+    from protocols.schema import Protocol
+    from session.record.dataset import StoredSession
+
+SELF_TEST_PEOPLE = 3
+
+
+def check_models(protocol: "Protocol") -> None:
+    from analysis.models.registry import model_names
+    from protocols.refusal import Refusal, did_you_mean
+
+    for name in set(protocol.models) - set(model_names()):
+        known = did_you_mean(name, model_names())
+        raise Refusal(f"{protocol.name}: models: there is no model '{name}'. {known}")
+
+
+def warm_up(protocol: "Protocol") -> None:
+    from analysis.reports import after_session
+
+    after_session.warm_up(protocol)
+
+
+def make_player(
+    protocol: "Protocol", model: str, parameters: Mapping[str, float], seed: int
+) -> "ModelPlayer":
+    from analysis.players import ModelPlayer
+
+    return ModelPlayer(protocol, model, parameters, seed)
+
+
+def summary(session: "StoredSession") -> "RenderableType":
+    from analysis.reports import after_session
+
+    return after_session.summary(session)
+
+
+def write_reports(session: "StoredSession") -> Path:
+    from analysis.reports import after_session
+
+    return after_session.write_reports(session)
+
+
+def self_test() -> str:
+    """Takes simulated people from journal to report, and sees that their own model is found."""
+    from analysis.fitting.stored import stored_fits
+    from analysis.simulation import simulate_into
+    from protocols.loading import load_protocol
+    from session.record.dataset import load_sessions
+
+    with TemporaryDirectory() as folder:
+        simulate_into(Path(folder), load_protocol("collins2013-exp1"), "cts", SELF_TEST_PEOPLE)
+        sessions = load_sessions(Path(folder))
+        write_reports(sessions[0])
+        best = stored_fits(sessions, progress=False).groupby("model")["aic"].sum().idxmin()
+    if best != "cts":
+        raise ArithmeticError(f"people simulated by cts were fitted best by {best}")
+    return f"{SELF_TEST_PEOPLE} simulated people were stored, read back, fitted and reported."

@@ -1,0 +1,51 @@
+"""The JSON Schema that gives editors completion: `python -m protocols.json_schema` writes it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from protocols.features import built_in
+from protocols.schema import Protocol
+
+SCHEMA_FILE = Path(__file__).with_name("protocol.schema.json")
+TEXT, NULL = {"type": "string"}, {"type": "null"}
+
+
+def _names(dimension: str) -> dict[str, Any]:
+    return {"enum": [feature["name"] for feature in built_in()[dimension]]}
+
+
+def json_schema() -> dict[str, Any]:
+    """Pydantic's schema, with the short forms, and as partial as `extends` lets a file be."""
+    schema = Protocol.model_json_schema()
+    parts = schema["$defs"]
+    for part in (schema, *(part for part in parts.values() if "properties" in part)):
+        part.pop("required", None)
+        for field in part["properties"].values():
+            field.pop("title", None)
+    keys = schema["properties"]
+    keys["extends"] = TEXT | {"description": "A bundled protocol, or a file beside this one."}
+    by_name = {"type": "object", "additionalProperties": {"anyOf": [keys["phases"]["items"], NULL]}}
+    keys["phases"] = {"anyOf": [keys["phases"], by_name]}
+    keys["factors"]["additionalProperties"]["additionalProperties"] = {"$ref": "#"}
+    for name in ("factors", "questions", "contexts", "task_sets"):
+        one = {"anyOf": [keys[name].pop("additionalProperties"), NULL]}
+        keys[name] |= {"type": ["object", "null"], "additionalProperties": one}
+    for name, short in {
+        "Seconds": [{"type": "number", "minimum": 0}],
+        "Repetitions": [{"type": "integer", "minimum": 1}],
+        "Question": [TEXT],
+        "Colour": [_names("colour"), TEXT | {"pattern": "^#[0-9a-fA-F]{6}$"}],
+        "Shape": [_names("shape")],
+        "Texture": [_names("texture")],
+        "Character": [{"type": ["string", "integer"]}],
+    }.items():
+        parts[name] = {"anyOf": [*short, parts[name]]}
+    parts["Asset"] = TEXT | {"description": "A file beside this one."}
+    heading = {"title": "ctslab protocol", "description": "A study, as ctslab runs it."}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema | heading
+
+
+if __name__ == "__main__":
+    text = json.dumps(json_schema(), indent=1, ensure_ascii=False)
+    SCHEMA_FILE.write_text(text + "\n", encoding="utf-8")

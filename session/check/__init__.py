@@ -1,0 +1,1 @@
+"""`ctslab check`: is this PC ready for a participant?"""

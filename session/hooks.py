@@ -1,0 +1,23 @@
+"""What a session needs of the analysis, which `experiment.py` hands to it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from protocols.schema import Protocol
+    from session.record.dataset import StoredSession
+    from session.replay import MakePlayer
+
+
+@dataclass(frozen=True)
+class Analysis:
+    check_models: "Callable[[Protocol], None]"
+    warm_up: "Callable[[Protocol], None]"
+    make_player: "MakePlayer"
+    summary: "Callable[[StoredSession], RenderableType]"
+    write_reports: "Callable[[StoredSession], Path]"
+    self_test: Callable[[], str]

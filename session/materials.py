@@ -1,0 +1,65 @@
+"""A protocol's pictures, text and sounds as arrays: the same for the window and for `preview`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from protocols.plan import Picture, Plan
+from protocols.refusal import Refusal
+from protocols.schema import Protocol
+from protocols.settings import Asset
+from stimuli.pictures import render
+from stimuli.text import render_text
+from stimuli.tones import read_sound, sweep
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    """`stimuli` names cause and remedy in a ValueError."""
+    try:
+        yield
+    except ValueError as error:
+        raise Refusal(str(error)) from None
+
+
+class Materials:
+    """A protocol that comes from a journal finds its files in `archive`."""
+
+    def __init__(self, protocol: Protocol, plan: Plan, archive: Path = Path()) -> None:
+        self.protocol, self._plan, self._archive = protocol, plan, archive
+        self.font = self._path(font) if (font := protocol.pictures.font) else None
+
+    def _path(self, asset: Asset) -> Path:
+        path = asset.path or self._archive / asset.archive_name
+        if not path.is_file():
+            raise Refusal(f"{path} is missing. Put back a copy of {asset.name} under that name.")
+        return path
+
+    def names(self, picture: Picture) -> tuple[str, str]:
+        block, row, column = picture
+        return self._plan.rows[block][row], self._plan.columns[block][column]
+
+    def picture(self, picture: Picture, size: int) -> np.ndarray:
+        pictures, features = self.protocol.pictures, {}
+        dimensions = pictures.context, pictures.stimulus
+        for dimension, name in zip(dimensions, self.names(picture), strict=True):
+            feature = pictures.pool(dimension)[name]
+            file = {"path": self._path(feature)} if isinstance(feature, Asset) else {}
+            features[str(dimension)] = feature.model_dump() | file
+        with refusing():
+            return render(features, size, font=self.font)
+
+    def text(self, words: str, width: int, letter: float) -> np.ndarray:
+        with refusing():
+            return render_text(words, width, letter, font=self.font)
+
+    def sounds(self, rate: int) -> list[np.ndarray]:
+        """After no reward, and after a reward."""
+        files = self.protocol.sounds.incorrect, self.protocol.sounds.correct
+        with refusing():
+            return [
+                read_sound(self._path(file), rate) if file else sweep(bool(reward), rate)
+                for reward, file in enumerate(files)
+            ]

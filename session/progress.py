@@ -1,0 +1,85 @@
+"""How a session is going, in the words of the operator's terminal."""
+
+from collections import Counter
+
+from protocols.plan import Picture
+from protocols.schedule import Trial
+from session.materials import Materials
+from session.record.events import Cleared, Event, Finished
+
+TYPICAL_RESPONSE = 0.7  # seconds, until there are real ones
+INPUTS_A_LINE = 4
+
+
+class Progress:
+    def __init__(self, materials: Materials) -> None:
+        self._materials, self._protocol = materials, materials.protocol
+        self._lengths = {
+            (block, phase.name): self._protocol.length(phase)
+            for block in self._protocol.block_numbers
+            for phase in self._protocol.phases_of(block)
+        }
+        self.done = self.misses = self.misses_running = self.late_frames = 0
+        self._waited = TYPICAL_RESPONSE
+        self._phase: tuple[int, str] | None = None
+        self._shown: Counter[Picture] = Counter()
+        self._correct: Counter[Picture] = Counter()
+
+    def add_trial(self, trial: Trial, finished: Finished) -> None:
+        if self._phase != (trial.block, trial.phase):
+            self._phase, self._shown, self._correct = (
+                (trial.block, trial.phase),
+                Counter(),
+                Counter(),
+            )
+        picture, missed = (trial.block, trial.row, trial.column), finished.action is None
+        self._shown[picture] += 1
+        self._correct[picture] += finished.action == trial.correct_action
+        self.done += 1
+        self.misses += missed
+        self.misses_running = self.misses_running + 1 if missed else 0
+        self._waited += finished.response_time or trial.times.deadline
+
+    def add_flips(self, event: Event) -> None:
+        if isinstance(event, Finished):
+            self.late_frames += sum(it.late_frames for it in (event.onset, event.feedback) if it)
+        elif isinstance(event, Cleared):
+            self.late_frames += event.flip.late_frames
+
+    def status(self, following: Trial | None, port: str) -> str:
+        fewest, most = self._trials_left(following)
+        timing = self._protocol.timing
+        rest = (
+            sum(it.min + it.max for it in (timing.feedback_delay, timing.feedback, timing.iti)) / 2
+        )
+        minutes = (rest + self._waited / (self.done + 1)) / 60
+        lines = [
+            f"Trial {self.done} of {_span(self.done + fewest, self.done + most)}, "
+            f"{_span(round(fewest * minutes), round(most * minutes))} min left",
+            f"Missed {self.misses}   Late frames {self.late_frames}   Triggers: {port}",
+        ]
+        if self._phase and not self._protocol.blind:
+            block, phase = self._phase
+            lines[0] += f"   Block {block} of {self._protocol.blocks}, phase {phase}"
+            inputs = [
+                f"{' '.join(self._materials.names(picture))} {self._correct[picture]}/{shown}"
+                for picture, shown in sorted(self._shown.items())
+            ]
+            for first in range(0, len(inputs), INPUTS_A_LINE):
+                lines.append("Correct: " + "   ".join(inputs[first : first + INPUTS_A_LINE]))
+        return "\n".join(lines)
+
+    def _trials_left(self, following: Trial | None) -> tuple[int, int]:
+        if following is None:
+            return 0, 0
+        phases = list(self._lengths)
+        ahead = [
+            self._lengths[it] for it in phases[phases.index((following.block, following.phase)) :]
+        ]
+        done = 0 if following.opens_phase else self._shown.total()
+        fewest = max(1, ahead[0][0] - done) + sum(low for low, _ in ahead[1:])
+        return fewest, sum(high for _, high in ahead) - done
+
+
+def _span(low: int, high: int) -> str:
+    return str(low) if low == high else f"{low} to {high}"

@@ -1,0 +1,256 @@
+"""A lab with no hardware: Xvfb, real key events, a trigger box on a pty, and a null speaker."""
+
+import os
+import re
+import subprocess
+import tempfile
+import threading
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from PIL import ImageGrab
+from Xlib import XK, X
+from Xlib.display import Display
+from Xlib.ext import xtest
+
+from tests.support.commands import CTSLAB
+
+SAMPLE_RATE = 48_000
+PATIENCE = 120
+KEYS = ["d", "f", "j", "k"]
+SYMBOLS = {"escape": "Escape", "return": "Return", "f8": "F8", "num_1": "KP_1"}
+
+
+def wait_until(condition, what="a condition", patience=PATIENCE):
+    limit = time.monotonic() + patience
+    while not (result := condition()):
+        assert time.monotonic() < limit, f"gave up waiting for {what() if callable(what) else what}"
+        time.sleep(0.001)
+    return result
+
+
+@contextmanager
+def running(command, prompt=False, **options):
+    first = ["chrt", "-r", "2"] if prompt and _may_go_first() else []
+    with subprocess.Popen([*first, *map(str, command)], **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+def _may_go_first():
+    return subprocess.run(["chrt", "-r", "2", "true"], capture_output=True).returncode == 0
+
+
+@contextmanager
+def promptly():
+    """This thread, and those it starts, go ahead of other load, as a person and a box would."""
+    if not _may_go_first():
+        yield
+        return
+    os.sched_setscheduler(0, os.SCHED_RR, os.sched_param(2))
+    try:
+        yield
+    finally:
+        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+
+
+@contextmanager
+def virtual_screen(size="800x600", prompt=True):
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp"]
+    quiet = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with running([*command, "-noreset"], prompt, **quiet) as server:
+        yield f":{int(server.stdout.readline())}"
+
+
+@contextmanager
+def virtual_speaker(prompt=True):
+    """Gives the environment that leads to it."""
+    with tempfile.TemporaryDirectory() as folder:
+        socket = Path(folder) / "socket"
+        command = [
+            *("pulseaudio", "-n", "--daemonize=no", "--exit-idle-time=-1", "--disable-shm"),
+            *("-L", f"module-native-protocol-unix socket={socket} auth-anonymous=1"),
+            *("-L", f"module-null-sink sink_name=speaker rate={SAMPLE_RATE} norewinds=1"),
+        ]
+        home = os.environ | {"HOME": folder, "XDG_RUNTIME_DIR": folder, "XDG_CONFIG_HOME": folder}
+        with running(command, prompt, env=home, stderr=subprocess.DEVNULL):
+            wait_until(socket.exists, "PulseAudio")
+            yield {"PULSE_SERVER": f"unix:{socket}"}
+
+
+@contextmanager
+def microphone(speaker, path):
+    """Records what the speaker plays as mono float32."""
+    command = ["parec", "-d", "speaker.monitor", "--format=float32le", "--channels=1"]
+    options = [f"--rate={SAMPLE_RATE}", "--latency-msec=20"]
+    with (
+        path.open("wb") as file,
+        running([*command, *options], True, stdout=file, env=os.environ | speaker),
+    ):
+        yield
+
+
+class Fingers:
+    """Key events through XTEST. Each method gives the `time.monotonic` of the press."""
+
+    def __init__(self, display):
+        self.display = Display(display)
+
+    def _send(self, kind, key):
+        code = self.display.keysym_to_keycode(XK.string_to_keysym(SYMBOLS.get(key, key)))
+        xtest.fake_input(self.display, kind, code)
+        moment = time.monotonic()
+        self.display.flush()
+        return moment
+
+    def down(self, key):
+        return self._send(X.KeyPress, key)
+
+    def up(self, key):
+        self._send(X.KeyRelease, key)
+        self.display.sync()
+
+    def tap(self, key, at=0, hold=0.002):
+        time.sleep(max(0, at - time.monotonic()))
+        moment = self.down(key)
+        time.sleep(hold)
+        self.up(key)
+        return moment
+
+    def click_elsewhere(self):
+        self.display.set_input_focus(X.NONE, X.RevertToNone, X.CurrentTime)
+        self.display.sync()
+
+
+class Program:
+    """A running ctslab, and what it has printed."""
+
+    def __init__(self, command, env, **options):
+        pipes = {
+            "stdin": subprocess.DEVNULL,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.STDOUT,
+        }
+        normal = ["chrt", "-o", "0"]  # whatever its parent's priority
+        self.process = subprocess.Popen([*normal, *map(str, command)], env=env, **pipes | options)
+        self.output, self._seen = "", 0
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def _read(self):
+        for line in self.process.stdout or ():
+            self.output += line.decode()
+
+    def expect(self, pattern):
+        """Waits for new output that matches."""
+
+        def found():
+            over = not self._reader.is_alive()
+            match = re.compile(pattern).search(self.output, self._seen)
+            assert match or not over, f"ended without '{pattern}':\n{self.output}"
+            return match
+
+        match = wait_until(found, lambda: f"'{pattern}' in:\n{self.output}")
+        self._seen = match.end()
+        return match
+
+    def finish(self):
+        status = self.process.wait(PATIENCE)
+        self._reader.join()
+        if self.process.stdout:
+            self.process.stdout.close()
+        assert "Traceback" not in self.output, self.output
+        return status
+
+    def kill(self):
+        self.process.kill()
+        return self.finish()
+
+
+class VirtualLab:
+    def __init__(self, folder, display, box, speaker=None):
+        self.folder, self.display, self.box = folder, display, box
+        self.data, self.rig = folder / "Études 実験", folder / "rig.yaml"
+        self.fingers, self.programs, self._levels_seen = Fingers(display), [], 0
+        homes = {name: str(folder / "home") for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME")}
+        self.env = os.environ | homes | {"DISPLAY": display, "PULSE_SERVER": "unix:/nonexistent"}
+        self.env |= {"PYTHONUTF8": "1", "COLUMNS": "100"} | (speaker or {})
+        self._rig = {
+            "display": "{fullscreen: true, refresh_hz: 60, vsync: software}",
+            "keys": f"[{', '.join(KEYS)}]",
+            "triggers": f"{{device: {box.device}, port: {box.port}, eeg_rate_hz: 500}}",
+        }
+        self.write_rig(audio="{device: default}" if speaker else "{device: none}")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for program in self.programs:
+            if program.process.returncode is None:
+                program.kill()
+        self.fingers.display.close()
+
+    def write_rig(self, **changes):
+        self._rig |= changes
+        self.rig.write_text("".join(f"{key}: {value}\n" for key, value in self._rig.items()))
+
+    def write_protocol(self, text):
+        path = self.folder / "protocol.yaml"
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    def start(self, *arguments, command=CTSLAB, **options):
+        self.programs.append(Program([*command, *arguments], self.env, cwd=self.folder, **options))
+        return self.programs[-1]
+
+    def session_options(self, participant="007"):
+        return "--participant", participant, "--rig", self.rig, "--data", self.data
+
+    def run(self, protocol, *more, participant="007", **options):
+        return self.start("run", protocol, *self.session_options(participant), *more, **options)
+
+    def resume(self, *more, **options):
+        return self.start("resume", *self.session_options(), *more, **options)
+
+    def open(self, program, pages=2, keys=KEYS):
+        """Through instructions, key check and the operator's key, to the start marker."""
+        program.expect("Instructions are on screen")
+        for _ in range(pages):
+            self.fingers.tap("space")
+            time.sleep(0.05)
+        for key in keys:
+            program.expect(f"Key check: waiting for {key}")
+            self.fingers.tap(key)
+        program.expect("Start the recording")
+        self.fingers.tap("f8")
+        return self.next_marker([1])
+
+    def next_marker(self, codes, patience=PATIENCE):
+        """The next of `codes` at the amplifier, and its time."""
+
+        def arrived():
+            while self._levels_seen < len(self.box.levels):
+                moment, code = self.box.levels[self._levels_seen]
+                self._levels_seen += 1
+                if code in codes:
+                    return code, moment
+            return None
+
+        return wait_until(arrived, lambda: f"{codes} after:\n{self.programs[-1].output}", patience)
+
+    def next_onset(self):
+        """The next picture's code and time; at the end marker, None."""
+        marker = self.next_marker([2, *range(101, 251)])
+        return None if marker[0] == 2 else marker
+
+    def answer(self, trials, key="d", after=0.03):
+        for _ in range(trials):
+            self.fingers.tap(key, at=self.next_onset()[1] + after)
+            self.next_marker([21, 22, 23])
+
+    def screenshot(self):
+        return ImageGrab.grab(xdisplay=self.display).convert("RGB")
