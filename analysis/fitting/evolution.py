@@ -1,46 +1,88 @@
 """Differential evolution on islands, for maxima in the unit cube that no slope leads to."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from analysis.models.model import Floats
 
 Objective = Callable[[Floats], Floats]  # points[n, dimensions] -> values[n]
+Rounds = Sequence[tuple[int, int]]  # how many of the best islands go on, for how many generations
+
+ISLAND = 12  # points: many small islands find more peaks than a few large ones
+_CENTRES = 4
+_DISTINCT = 0.02
 
 
-def evolve(
-    objective: Objective,
-    starts: Floats,
-    rounds: Sequence[tuple[int, int]],
-    size: int,
-    rng: np.random.Generator,
+class Schedule(NamedTuple):
+    explore: Rounds  # from all over the cube
+    revisit: Rounds  # from near the best peaks so far, where a narrow step may be higher still
+    revisits: int
+    polish: int  # generations
+
+    def longer(self, times: int) -> "Schedule":
+        explore = [(islands * times, generations) for islands, generations in self.explore]
+        return Schedule(explore, self.revisit, self.revisits * times, self.polish * times)
+
+
+def maximise(
+    objective: Objective, starts: Floats, schedule: Schedule, seed: int
+) -> tuple[Floats, float]:
+    """The best point found, and its value."""
+    rng, dimensions = np.random.default_rng(seed), starts.shape[1]
+    points = rng.random((schedule.explore[0][0], ISLAND, dimensions))
+    points[: len(starts), 0] = starts
+    peaks, heights = _evolve(objective, points, schedule.explore, rng)
+    for _ in range(schedule.revisits):
+        islands = schedule.revisit[0][0]
+        centres = peaks[np.arange(islands) % min(_CENTRES, len(peaks)), None]
+        spread = np.where(rng.random((islands, 1, dimensions)) < 0.4, 0.3, 0.04)
+        points = centres + spread * rng.normal(size=(islands, ISLAND, dimensions))
+        more, higher = _evolve(objective, points, schedule.revisit, rng)
+        peaks, heights = _distinct(np.r_[peaks, more], np.r_[heights, higher])
+    points = peaks[0] + 0.01 * rng.normal(size=(1, ISLAND, dimensions))
+    points[0, 0] = peaks[0]
+    peaks, heights = _evolve(objective, points, [(1, schedule.polish)], rng)
+    return peaks[0], float(heights[0])
+
+
+def _distinct(peaks: Floats, heights: Floats) -> tuple[Floats, Floats]:
+    """Highest first, and only one of those that are probably the same peak."""
+    order = np.argsort(-heights, kind="stable")
+    kept = order[np.r_[True, -np.diff(heights[order]) > _DISTINCT]]
+    return peaks[kept], heights[kept]
+
+
+def _evolve(
+    objective: Objective, points: Floats, rounds: Rounds, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
-    """Each surviving island's best point and value, best first."""
-    dimensions = starts.shape[1]
-    points = rng.random((rounds[0][0] * size, dimensions))
-    points[: len(starts) * size : size] = starts
-    values = objective(points).reshape(-1, size)
-    points = points.reshape(-1, size, dimensions)
+    """The peaks that the islands of points[island, point] reach, and their heights."""
+
+    def values_at(points: Floats) -> Floats:
+        return objective(points.reshape(-1, points.shape[2])).reshape(points.shape[:2])
+
+    points = points.clip(0, 1)
+    values = values_at(points)
+    alive = np.arange(len(points))
     for islands, generations in rounds:
-        kept = np.argsort(-values.max(axis=1), kind="stable")[:islands]
-        points, values = points[kept], values[kept]
+        alive = alive[np.argsort(-values[alive].max(axis=1), kind="stable")[:islands]]
+        living, fitness = points[alive], values[alive]
         for _ in range(generations):
-            children = _children(points, values, rng)
-            tried = objective(children.reshape(-1, dimensions)).reshape(values.shape)
-            better = tried >= values
-            points[better], values[better] = children[better], tried[better]
-    order = np.argsort(-values.max(axis=1), kind="stable")
-    return points[order, values[order].argmax(axis=1)], values.max(axis=1)[order]
+            children = _children(living, fitness, rng)
+            tried = values_at(children)
+            better = tried >= fitness
+            living[better], fitness[better] = children[better], tried[better]
+        points[alive], values[alive] = living, fitness
+    return _distinct(points[np.arange(len(points)), values.argmax(axis=1)], values.max(axis=1))
 
 
 def _children(points: Floats, values: Floats, rng: np.random.Generator) -> Floats:
-    islands, size, _ = points.shape
-    island = np.arange(islands)[:, None]
-    leaders = np.argsort(-values, axis=1)[island, rng.integers(size // 4, size=values.shape)]
-    one = rng.integers(size, size=values.shape)
-    other = (one + rng.integers(1, size, size=values.shape)) % size
-    reach = rng.uniform(0.4, 1, (islands, size, 1))
-    pull = points[island, leaders] - points + points[island, one] - points[island, other]
-    crossed = rng.random(points.shape) < 0.9
-    return np.clip(points + reach * pull * crossed, 0, 1)
+    """Each point moves towards one of its island's best, and by the difference of two others."""
+    island, draws = np.arange(len(points))[:, None], rng.random((4, *values.shape))
+    leader = np.argsort(-values, axis=1)[island, (draws[0] * (ISLAND // 4)).astype(int)]
+    one = (draws[1] * ISLAND).astype(int)
+    other = (one + 1 + (draws[2] * (ISLAND - 1)).astype(int)) % ISLAND
+    pull = points[island, leader] - points + points[island, one] - points[island, other]
+    reach = (0.4 + 0.6 * draws[3, ..., None]) * (rng.random(points.shape) < 0.9)
+    return (points + reach * pull).clip(0, 1)

@@ -4,15 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from analysis.fitting.evolution import evolve
+from analysis.fitting.evolution import Schedule, maximise
 from analysis.fitting.likelihood import RANGE_WITHIN, Fit, Likelihood
 from analysis.models.model import Floats
 
 SEED = 2013
-_ISLAND = 20
-_RUGGED = ((40, 20), (16, 30), (4, 60))
-_SMOOTH = ((6, 20), (2, 60))
-_RANGE = ((6, 60), (2, 150))
+_RUGGED = Schedule([(80, 15), (26, 25), (6, 30)], [(22, 15), (6, 25), (1, 20)], 4, polish=100)
+_SMOOTH = Schedule([(20, 12), (4, 20)], [(8, 12), (2, 20)], 1, polish=80)
+_RANGE = Schedule([(12, 30), (3, 40)], [(8, 20), (2, 40)], 1, polish=100)
 
 
 def _positions(
@@ -22,20 +21,17 @@ def _positions(
     return np.array(rows, float).reshape(-1, len(names))
 
 
-def search(likelihood: Likelihood, seeds: Sequence[Mapping[str, float]], effort: float) -> Fit:
+def search(likelihood: Likelihood, seeds: Sequence[Mapping[str, float]], effort: int) -> Fit:
     """The best fit found, which is never below a seed's."""
     names = likelihood.searched
-    plan = _RUGGED if likelihood.model.rugged else _SMOOTH
-    rounds = [(round(islands * effort), generations) for islands, generations in plan]
-    best, _ = evolve(
+    best, _ = maximise(
         lambda points: likelihood(likelihood.rows_at(points, names)),
         _positions(likelihood, seeds, names),
-        rounds,
-        _ISLAND,
-        np.random.default_rng(SEED),
+        (_RUGGED if likelihood.model.rugged else _SMOOTH).longer(effort),
+        SEED + effort,
     )
     rows = [np.array([seed[name] for name in likelihood.parameters], float) for seed in seeds]
-    fits = map(likelihood.fit_at, [*rows, likelihood.rows_at(best[:1], names)[0]])
+    fits = map(likelihood.fit_at, [*rows, likelihood.rows_at(best[None], names)[0]])
     return max(fits, key=lambda fit: fit.log_likelihood)
 
 
@@ -50,8 +46,8 @@ def parameter_range(likelihood: Likelihood, fit: Fit, name: str) -> tuple[float,
             return np.where(spare >= 0, 2 + direction * points[:, 0], spare)
 
         start = _positions(likelihood, [fit.values], names)
-        best, values = evolve(reach, start, _RANGE, _ISLAND, np.random.default_rng(SEED))
-        return float(likelihood.scales[name].value(best[0, 0])) if values[0] > 0 else estimate
+        best, value = maximise(reach, start, _RANGE, SEED)
+        return float(likelihood.scales[name].value(best[0])) if value > 0 else estimate
 
     estimate = fit.values[name]
     return min(furthest(-1), estimate), max(furthest(1), estimate)

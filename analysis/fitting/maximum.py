@@ -27,7 +27,7 @@ def is_staircase(likelihood: Likelihood) -> bool:
 class Fitter:
     """Fits one session. `fixed` always holds every parameter that is not to be fitted."""
 
-    def __init__(self, choices: Choices, effort: float = 1):
+    def __init__(self, choices: Choices, effort: int = 1):
         self._choices, self._effort = choices, effort
         self._found: dict[tuple[object, ...], Fit] = {}
 

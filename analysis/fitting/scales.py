@@ -3,9 +3,12 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from analysis.models.parameters import Parameter
 
 _FAR = 1e3  # in widths of the range: from so far off, a logarithm is a straight line
+_WIDEST = 20  # a scale that spans more log-odds has its tails squeezed, to leave its middle room
 
 
 class Scale:
@@ -13,22 +16,27 @@ class Scale:
 
     def __init__(self, parameter: Parameter):
         self._low, self._high = low, high = parameter.low, parameter.high
-        self._below = low - (
-            parameter.fine_near_low or (low if parameter.log else _FAR * (high - low))
-        )
-        self._above = high + (parameter.fine_near_high or _FAR * (high - low))
-        self._start = self._odds(low)
-        self._span = self._odds(high) - self._start
+        far = _FAR * (high - low)
+        self._below = low - (parameter.fine_near_low or (low if parameter.log else far))
+        self._above = high + (parameter.fine_near_high or far)
+        self._squeezed = self._log_odds(high) - self._log_odds(low) > _WIDEST
+        self._start = self._warped(low)
+        self._span = self._warped(high) - self._start
 
-    def _odds(self, value: float) -> float:
+    def _log_odds(self, value: float) -> float:
         return math.log((value - self._below) / (self._above - value))
 
+    def _warped(self, value: float) -> float:
+        return math.asinh(self._log_odds(value) / 2) if self._squeezed else self._log_odds(value)
+
     def position(self, value: float) -> float:
-        return (self._odds(min(max(value, self._low), self._high)) - self._start) / self._span
+        return (self._warped(min(max(value, self._low), self._high)) - self._start) / self._span
 
     def value(self, position: Any) -> Any:
         """For a number or an array. The ends give the bounds exactly."""
-        odds = math.e ** (self._start + self._span * position)
+        warped = self._start + self._span * position
+        odds = math.e ** (2 * np.sinh(warped) if self._squeezed else warped)
         inside = self._below + (self._above - self._below) * odds / (1 + odds)
-        is_low, is_high = position <= 1e-9, position >= 1 - 1e-9
+        is_low = (position <= 0) | (inside <= self._low)
+        is_high = (position >= 1) | (inside >= self._high)
         return inside * (is_low == is_high) + self._low * is_low + self._high * is_high

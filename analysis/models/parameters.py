@@ -59,8 +59,9 @@ N0 = Parameter("n0", 1.0, 0.05, 20, log=True, allowed=(1e-6, 1e6), typical=(0.3,
 BETA_TS = Parameter(
     "beta_ts", math.inf, 0.1, 50, log=True, free=False, allowed=(0, 1000), typical=(2, 20)
 )
-W_FLAT = Parameter("w_flat", 1 / 3, 0, 1, fine_near_low=0.02, fine_near_high=0.02)
-W_CONTEXT = Parameter("w_context", 0.5, 0, 1, fine_near_low=0.02, fine_near_high=0.02)
-TAU = Parameter("tau", 0.9, 0, 1, typical=(0.5, 1), fine_near_high=0.02)
+# Evidence multiplies the weights, so a start of 1e-20 is not like 0: that expert takes over late.
+W_FLAT = Parameter("w_flat", 1 / 3, 0, 1, fine_near_low=1e-60, fine_near_high=1e-15)
+W_CONTEXT = replace(W_FLAT, name="w_context", default=0.5)
+TAU = Parameter("tau", 0.9, 0, 1, typical=(0.5, 1), fine_near_low=1, fine_near_high=1e-10)
 RATE = Parameter("rate", 0.4, 0, 1, typical=(0.1, 0.7), fine_near_low=0.2)
 DECAY = Parameter("decay", 0.02, 0, 1, typical=(0, 0.05), fine_near_low=0.01)
