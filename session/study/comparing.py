@@ -3,11 +3,10 @@
 from dataclasses import dataclass, field
 
 from protocols.refusal import Refusal
-from session.record.dataset import _up_to_date as up_to_date
-from session.record.journal import read_header, read_journal
+from session.record.stamps import table_names, up_to_date
 from session.study.copying import checksum
 from session.study.holdings import Holdings, Person, Session, is_journal, is_running
-from session.study.renaming import content_as, holds_id, renamed, tables_of
+from session.study.renaming import content_as, holds_id, refuse_if_damaged, renamed
 from session.study.settling import Decisions, is_remade
 
 RECORDINGS = ("_eeg.eeg", "_eeg.bdf", "_eeg.edf")
@@ -80,7 +79,7 @@ class Comparison:
         for session in person.sessions:
             self._compare_session(delivery, session, here)
         held = {renamed(name, it.id, delivery.id): (it, name) for it in here for name in it.files}
-        tables = {table for session in person.sessions for table in tables_of(session.journal)}
+        tables = person.tables
         for name in person.files:
             if not (is_journal(name) or name in tables or is_remade(name)):
                 self._compare_file(delivery, name, held.get(renamed(name, person.id, delivery.id)))
@@ -97,13 +96,13 @@ class Comparison:
             self.already_here += 1
             return
         journal = person.root / session.journal
-        current = up_to_date(person.root, read_header(journal))
+        current = up_to_date(person.root, journal)
         # Tables are stored when a run ends, so a session whose tables are current is at rest.
         if not current and is_running(journal):
             self.notes.append(f"Visit {session.visit} of {person.id} is running, and was left out.")
             return
         if not current:
-            read_journal(journal)  # refuses a damaged one
+            refuse_if_damaged(journal)
         delivery.sessions.append(session)
         if not current or delivery.id != person.id:
             delivery.stale.append(session)
@@ -115,7 +114,7 @@ class Comparison:
                 f"Visit {session.visit} of {person.id} is not the same session in the two folders. "
                 "Give one of these people another id, with `ctslab data relabel`."
             )
-        lacks_tables = not set(tables_of(own.journal)) <= set(twin.files)
+        lacks_tables = not set(table_names(own.journal)) <= set(twin.files)
         if not lacks_tables and self._looks_copied(person, session.journal, twin, own.journal):
             return False
         theirs, ours = (

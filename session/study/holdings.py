@@ -7,17 +7,18 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from operator import itemgetter
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from protocols.refusal import Refusal, did_you_mean
-from session.record.events import FORMAT
 from session.record.folders import participant_id
-from session.record.journal import claimed, read_header
+from session.record.stamps import table_names
 
 SUBJECT = re.compile(r"(?<![A-Za-z0-9])sub-([A-Za-z0-9]+)")
 RESULTS = "derivatives/ctslab/"
+_IDENTITY = itemgetter("participant", "visit", "kind", "created", "seed")
 _JOURNAL = re.compile(r"sourcedata/sub-\w+/ses-\d+/sub-[^/]*_journal\.jsonl")
 _OURS = re.compile(
     r"(README|CHANGES|LICENSE)(\.\w+)?|dataset_description\.json|sourcedata/assets/.*"
@@ -45,6 +46,10 @@ class Person:
     @property
     def fingerprints(self) -> list[str]:
         return [session.fingerprint for session in self.sessions]
+
+    @property
+    def tables(self) -> set[str]:
+        return {table for session in self.sessions for table in table_names(session.journal)}
 
     def refuse_if_running(self) -> None:
         for journal in filter(is_journal, self.files):
@@ -95,6 +100,8 @@ def is_journal(name: str) -> bool:
 
 
 def is_running(journal: Path) -> bool:
+    from session.record.journal import claimed
+
     try:
         if journal.with_name(".lock").exists():
             with claimed(journal):
@@ -146,16 +153,16 @@ def _session(root: Path, name: str) -> Session | None:
         if not file.readline().endswith(b"\n"):
             return None
     try:
-        header = json.loads(first)
-        if header["format"] != FORMAT:
-            raise ValueError(name)
+        person, visit, kind, created, seed = _IDENTITY(json.loads(first))
     except (ValueError, KeyError, TypeError):
-        header = read_header(root / name).model_dump()  # which says what is wrong
-    person, visit = header["participant"], header["visit"]
+        from session.record.journal import read_header
+
+        # Slower by far, but it says what is wrong.
+        person, visit, kind, created, seed = _IDENTITY(read_header(root / name).model_dump())
     if not name.startswith(f"sourcedata/sub-{person}/ses-{visit}/sub-{person}_ses-{visit}_"):
         raise Refusal(
             f"{root / name} holds visit {visit} of {person}. Give the file and its folders their "
             "names back; `ctslab data relabel` changes an id."
         )
-    birth = hashlib.sha256(f"{header['created']} {header['seed']}".encode()).hexdigest()
-    return Session(name, visit, header["kind"], f"{visit}:{birth[:16]}")
+    birth = hashlib.sha256(f"{created} {seed}".encode()).hexdigest()
+    return Session(name, visit, kind, f"{visit}:{birth[:16]}")

@@ -1,13 +1,9 @@
 """Bringing one data folder into another. The source is only read."""
 
-import shutil
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from protocols.refusal import Refusal
-from session.record.dataset import store_tables
-from session.record.journal import read_journal
 from session.record.ledger import add_entries, joined, read_ledger
 from session.record.participants import (
     editing_participants,
@@ -15,20 +11,16 @@ from session.record.participants import (
     read_meanings,
     read_participants,
 )
-from session.study.comparing import Comparison, Delivery
+from session.study.comparing import Comparison
 from session.study.copies import known_copies, note_copies
-from session.study.copying import copy_checked, move_in, write_checked
+from session.study.delivering import deliver
 from session.study.holdings import Holdings, in_sole_charge
-from session.study.renaming import content_as, holds_id, renamed, tables_of
 from session.study.settling import (
-    INCOMING,
     Decisions,
     discard_group_results,
-    discard_results,
     settle,
 )
 
-WRITERS = 8  # a drive flushes several files for the price of one
 MOST_LISTED = 10
 
 
@@ -65,7 +57,7 @@ def merge(source: Path, root: Path, backing_up: str | None = None) -> Merged:
         add_entries(root, entries)
         notes = settle(ours) + found.notes
         notes += _join_participants(theirs, root, found, decisions, backing_up is not None)
-        _bring(theirs, root, found.deliveries)
+        deliver(theirs, root, found.deliveries)
     if theirs.foreign:
         notes.append(f"Not ctslab's, and not copied: {listed(theirs.foreign, ', ')}")
     sessions = sum(len(delivery.sessions) for delivery in found.deliveries)
@@ -129,47 +121,3 @@ def _join_participants(
         if mirror:
             people |= rows
     return [f"In participants.tsv, {line}." for line in differences]
-
-
-def _bring(theirs: Holdings, root: Path, deliveries: list[Delivery]) -> None:
-    incoming = root / INCOMING
-    shutil.rmtree(incoming, ignore_errors=True)
-    writers = ThreadPoolExecutor(WRITERS)
-    try:
-        if shared := [name for name in theirs.shared if _is_missing(root, name)]:
-            for name in shared:
-                copy_checked(theirs.root / name, incoming / "shared" / name)
-            move_in(incoming / "shared", root)
-        stages = [incoming / str(number) for number in range(len(deliveries))]
-        for delivery, stage in zip(
-            deliveries, writers.map(_stage, deliveries, stages), strict=True
-        ):
-            if delivery.sessions:
-                discard_results(root, delivery.id)
-            move_in(stage, root)
-    finally:
-        writers.shutdown(cancel_futures=True)
-        shutil.rmtree(incoming, ignore_errors=True)
-
-
-def _is_missing(root: Path, name: str) -> bool:
-    # BIDS allows one README, under any suffix.
-    return not (any(root.glob("README*")) if name.startswith("README") else (root / name).exists())
-
-
-def _stage(delivery: Delivery, stage: Path) -> Path:
-    """Puts together all that is to arrive of one person, out of sight."""
-    person, names = delivery.person, list(delivery.files)
-    for session in delivery.sessions:
-        names.append(session.journal)
-        if session not in delivery.stale:
-            names += [*tables_of(session.journal), f"{Path(session.journal).parent}/.tables"]
-    for name in names:
-        target = stage / renamed(name, person.id, delivery.id)
-        if holds_id(name):
-            write_checked([content_as(person.root, name, person.id, delivery.id)], target)
-        else:
-            copy_checked(person.root / name, target)
-    for session in delivery.stale:
-        store_tables(stage, read_journal(stage / renamed(session.journal, person.id, delivery.id)))
-    return stage

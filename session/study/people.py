@@ -7,11 +7,11 @@ from typing import Literal
 from protocols.refusal import Refusal
 from session.record import ledger
 from session.record.folders import participant_id
-from session.record.journal import read_journal
 from session.record.participants import join_rows, read_meanings, read_participants
 from session.study.copies import Kind, known_copies
 from session.study.holdings import Holdings, Person, in_sole_charge
 from session.study.merging import listed
+from session.study.renaming import refuse_if_damaged
 from session.study.settling import Decisions, discard_group_results, discard_results, settle
 
 LONGEST_REASON = 500
@@ -44,7 +44,7 @@ def relabel(root: Path, typed: str, new_typed: str, reason: str = "") -> list[st
         _check_new_id(holdings, person, new)
         person.refuse_if_running()
         for session in person.sessions:
-            read_journal(root / session.journal)  # refuses a damaged one
+            refuse_if_damaged(root / session.journal)
         if Decisions(ledger.read_ledger(root)).id_of(person) != new:
             sessions = person.fingerprints
             ledger.log(root, "relabel", person.id, reason=reason, new_id=new, sessions=sessions)

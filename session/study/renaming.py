@@ -1,9 +1,8 @@
-"""A person's files under another id."""
+"""A person's files under another id, and the tables that must then be made again."""
 
 import re
 from pathlib import Path
 
-from session.record.dataset import TABLE_FILES
 from session.study.holdings import SUBJECT, is_journal
 
 
@@ -27,8 +26,15 @@ def content_as(root: Path, name: str, old: str, new: str) -> bytes:
     return content.replace(f"sub-{old}_".encode(), f"sub-{new}_".encode())
 
 
-def tables_of(journal: str) -> list[str]:
-    """The files that are made from this journal."""
-    _, person, visit, file = journal.split("/")
-    stem = file.removesuffix("journal.jsonl")
-    return [f"{person}/{visit}/beh/{stem}{suffix}" for suffix in TABLE_FILES]
+def remake_tables(root: Path, journal: str) -> None:
+    # Loading these takes longer than merging a whole study whose tables are current.
+    from session.record.dataset import store_tables
+    from session.record.journal import read_journal
+
+    store_tables(root, read_journal(root / journal))
+
+
+def refuse_if_damaged(journal: Path) -> None:
+    from session.record.journal import read_journal
+
+    read_journal(journal)

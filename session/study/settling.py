@@ -8,13 +8,11 @@ from pathlib import Path
 
 from protocols.refusal import Refusal
 from session.record import folders
-from session.record.dataset import store_tables
 from session.record.files import write_bytes
-from session.record.journal import read_journal
 from session.record.ledger import Entry, present_id, read_ledger, standing
 from session.record.participants import editing_participants, join_rows, loose_id, read_participants
 from session.study.holdings import RESULTS, Holdings, Person, is_journal, visible_files
-from session.study.renaming import content_as, holds_id, renamed, tables_of
+from session.study.renaming import content_as, holds_id, refuse_if_damaged, remake_tables, renamed
 
 INCOMING = ".incoming"
 
@@ -126,25 +124,24 @@ def _step_aside(person: Person) -> Person:
 
 def _move(person: Person, new: str) -> list[str]:
     root, old = person.root, person.id
-    records = [read_journal(root / session.journal) for session in person.sessions]
+    for session in person.sessions:
+        refuse_if_damaged(root / session.journal)
     with editing_participants(root) as rows:
         differences = join_rows(rows, {new: rows.get(old, {})})
     for label in (old, new):
         discard_results(root, label)
     journals = [name for name in person.files if is_journal(name)]
-    tables = {table for session in person.sessions for table in tables_of(session.journal)}
     others = [name for name in person.files if not is_journal(name)]
     for name in others:
-        if name not in tables and not is_remade(name):
+        if name not in person.tables and not is_remade(name):
             _move_file(root, name, old, new)
     _clear(person, others)
     for name in journals:
         _move_file(root, name, old, new)
     _drop_rows(root, [old])
     _clear(person, journals)
-    for record in records:
-        record.header.participant = new
-        store_tables(root, record)
+    for session in person.sessions:
+        remake_tables(root, renamed(session.journal, old, new))
     return [f"In participants.tsv, {line}." for line in differences]
 
 

@@ -22,7 +22,6 @@ from session.study.export.recordings import export_recording_file, is_recording_
 from session.study.export.stimuli import Stimuli
 from session.study.holdings import Holdings, in_sole_charge
 from session.study.merging import listed, refuse_if_nested
-from session.study.renaming import tables_of
 from session.study.settling import Decisions
 
 README = """Task-set learning after Collins & Frank (2013, 2016), recorded with ctslab.
@@ -135,11 +134,10 @@ def _write_recordings(holdings: Holdings, people: Collection[str], stage: Path) 
     """Gives the files in people's folders that it doesn't know."""
     unknown = []
     for person in (it for it in holdings.people.values() if it.id in people):
-        tables = {table for session in person.sessions for table in tables_of(session.journal)}
         for name in person.files:
             if is_recording_file(name):
                 export_recording_file(holdings.root / name, stage / name)
-            elif name.startswith("sub-") and name not in tables:
+            elif name.startswith("sub-") and name not in person.tables:
                 unknown.append(name)
     return unknown
 

@@ -1,0 +1,71 @@
+"""Copying people into a data folder: put together out of sight, then moved in whole."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from session.record.stamps import STAMP, table_names
+from session.study.comparing import Delivery
+from session.study.copying import copy_checked, flush, move_in, write_checked
+from session.study.holdings import Holdings
+from session.study.renaming import content_as, holds_id, remake_tables, renamed
+from session.study.settling import INCOMING, discard_results
+
+BATCH_BYTES = 200_000_000  # about the most that an interrupted merge has to copy again
+
+
+def deliver(theirs: Holdings, root: Path, deliveries: list[Delivery]) -> None:
+    incoming = root / INCOMING
+    shutil.rmtree(incoming, ignore_errors=True)
+    try:
+        shared = [name for name in theirs.shared if _is_missing(root, name)]
+        for name in shared:
+            copy_checked(theirs.root / name, incoming / name)
+        if shared:
+            flush([incoming / name for name in shared])
+            move_in(incoming, root)
+        for batch in _staged_batches(deliveries, incoming):
+            for delivery in batch:
+                if delivery.sessions:
+                    discard_results(root, delivery.id)
+            move_in(incoming, root)
+    finally:
+        shutil.rmtree(incoming, ignore_errors=True)
+
+
+def _is_missing(root: Path, name: str) -> bool:
+    # BIDS allows one README, under any suffix.
+    return not (any(root.glob("README*")) if name.startswith("README") else (root / name).exists())
+
+
+def _staged_batches(deliveries: list[Delivery], stage: Path) -> Iterator[list[Delivery]]:
+    batch, files, size = [], [], 0
+    for delivery in deliveries:
+        staged = _stage(delivery, stage)
+        batch.append(delivery)
+        files += staged
+        size += sum(path.stat().st_size for path in staged)
+        if size > BATCH_BYTES or delivery is deliveries[-1]:
+            flush(files)
+            yield batch
+            batch, files, size = [], [], 0
+
+
+def _stage(delivery: Delivery, stage: Path) -> list[Path]:
+    person, names = delivery.person, list(delivery.files)
+    for session in delivery.sessions:
+        names.append(session.journal)
+        if session not in delivery.stale:
+            names += [
+                *table_names(session.journal),
+                f"{session.journal.rpartition('/')[0]}/{STAMP}",
+            ]
+    targets = [stage / renamed(name, person.id, delivery.id) for name in names]
+    for name, target in zip(names, targets, strict=True):
+        if holds_id(name):
+            write_checked([content_as(person.root, name, person.id, delivery.id)], target)
+        else:
+            copy_checked(person.root / name, target)
+    for session in delivery.stale:
+        remake_tables(stage, renamed(session.journal, person.id, delivery.id))
+    return targets
