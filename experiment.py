@@ -8,6 +8,7 @@ from analysis import commands as analysis_commands
 from analysis import for_session
 from analysis.eeg import commands as eeg_commands
 from analysis.fitting import commands as fitting_commands
+from analysis.recovery import commands as recovery_commands
 from protocols.refusal import Refusal
 from session import commands as session_commands
 from session.hooks import Analysis
@@ -31,6 +32,8 @@ app.command()(session_commands.check)
 app.command()(session_commands.preview)
 app.command()(analysis_commands.simulate)
 app.command()(fitting_commands.fit)
+app.command()(recovery_commands.recover)
+app.command()(recovery_commands.power)
 app.add_typer(study_commands.app, name="data")
 app.add_typer(eeg_commands.app, name="eeg")
 

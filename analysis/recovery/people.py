@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from random import Random
 
 from analysis.models.parameters import Parameter
-from analysis.models.registry import fittable_model
+from analysis.models.registry import find_model
 
 # Where a protocol takes the dimension with the larger switch cost as the context, this makes that
 # the dimension which the model treats as its context.
@@ -16,7 +16,7 @@ def draw_people(
     model: str, people: int, seed: int, fixed: Mapping[str, float]
 ) -> list[dict[str, float]]:
     """Each parameter that is not `fixed` is drawn from its typical range, on its own."""
-    random, parameters = Random(f"{model} {seed}"), fittable_model(model).parameters
+    random, parameters = Random(f"{model} {seed}"), find_model(model).parameters
     return [
         {p.name: fixed[p.name] if p.name in fixed else _draw(p, random) for p in parameters}
         for _ in range(people)

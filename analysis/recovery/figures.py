@@ -1,0 +1,73 @@
+"""The figures of `recover`."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
+
+from analysis.models.parameters import Parameter
+from analysis.models.registry import fittable_model
+from analysis.recovery.recover import own_fits
+from analysis.reports.style import BLUE, INK, PALE, panels, styled
+
+_ACROSS = 3
+
+
+@styled()
+def parameter_figure(fits: pd.DataFrame, recovery: pd.DataFrame) -> Figure:
+    """Fitted against true values. Each model starts a row of its own."""
+    places: list[tuple[str, str, float] | None] = []
+    for _, rows in recovery.groupby("model", sort=False):
+        places += rows[["model", "parameter", "rank_correlation"]].itertuples(index=False)
+        places += [None] * (-len(places) % _ACROSS)
+    figure, axes = panels((1,) * _ACROSS, rows=max(1, len(places) // _ACROSS), height=1.5)
+    for index, panel in enumerate(axes):
+        if place := places[index] if places else None:
+            model, name, correlation = place
+            parameter = next(p for p in fittable_model(model).parameters if p.name == name)
+            _scatter(panel, own_fits(fits, model), parameter)
+            panel.set_title(f"{model}: {name}")
+            panel.set_xlabel(f"true value (rank correlation {correlation:.2f})")
+        else:
+            panel.remove()
+    return figure
+
+
+def _scatter(panel: Axes, own: pd.DataFrame, parameter: Parameter) -> None:
+    name, true = parameter.name, own[f"true_{parameter.name}"]
+    has_range = f"{name}_low" in own and own[f"{name}_low"].notna().all()
+    if has_range:
+        panel.vlines(true, own[f"{name}_low"], own[f"{name}_high"], color=PALE, linewidth=0.6)
+    ends = true.min(), true.max()
+    panel.plot(ends, ends, color=INK, linewidth=0.7)
+    panel.plot(true, own[name], "o", color=BLUE, alpha=0.6, markeredgewidth=0)
+    panel.set_ylabel("fitted, with its range" if has_range else "fitted")
+    if parameter.log:
+        panel.set(xscale="log", yscale="log")
+        for axis in (panel.xaxis, panel.yaxis):
+            low, high = axis.get_view_interval()
+            axis.set_major_locator(LogLocator(subs=(1,) if high > 200 * low else (1, 2, 5)))
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_locator(NullLocator())
+
+
+@styled()
+def confusion_figure(shares: pd.DataFrame) -> Figure:
+    side = 1.0 + 0.5 * len(shares)
+    figure, (panel,) = panels(height=side, width=side + 1.6)
+    box = panel.get_position()
+    panel.set_position((1.4 / (side + 1.6), box.y0, side / (side + 1.6), box.height))
+    shades = LinearSegmentedColormap.from_list("share", ["white", BLUE])
+    panel.pcolormesh(shares.to_numpy(), cmap=shades, vmin=0, vmax=1, edgecolors=PALE, linewidth=0.3)
+    for row, values in enumerate(shares.to_numpy()):
+        for column, share in enumerate(values):
+            colour = "white" if share > 0.6 else INK
+            panel.text(column + 0.5, row + 0.5, f"{share:.0%}", ha="center", va="center", c=colour)
+    middles = [index + 0.5 for index in range(len(shares))]
+    names = [name.replace("-", "-\n") for name in shares.columns]
+    panel.set_xticks(middles, names)
+    panel.set_yticks(middles, names)
+    panel.invert_yaxis()
+    panel.set(title="Share of people", xlabel="best fit, by AIC", ylabel="simulated by")
+    return figure
