@@ -12,10 +12,7 @@ VENV = ROOT / ".venv"
 STAMP = VENV / "ctslab.json"
 LAB_EXTRAS = ["eeg", "lsl"]
 SOURCES = ["protocols", "stimuli", "session", "analysis"]
-WARM_UP = (
-    "from analysis.fitting.fit import warm_up; "
-    "from analysis.models.registry import QUICK_MODELS; warm_up(QUICK_MODELS)"
-)
+WARM_UP = "from analysis.fitting.fit import warm_up; warm_up()"
 
 
 def program(name: str) -> Path:

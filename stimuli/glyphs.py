@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import uharfbuzz as hb
-from bidi import algorithm as bidi
 from fontTools.unicodedata import script
 from PIL import Image
 
+from stimuli.direction import in_visual_order, levels
+
 EM = 1024  # every font is scaled to this many units
 SHARED_SCRIPTS = {"Zyyy", "Zinh"}  # spaces, digits, punctuation, accents
-ISOLATES = {"LRI", "RLI", "FSI", "PDI"}
 
 
 class Glyph(NamedTuple):
@@ -41,14 +41,10 @@ class Ink(NamedTuple):
     top: int
 
 
-def runs_leftward(paragraph: str) -> bool:
-    return bool(bidi.get_base_level(paragraph))
-
-
 @lru_cache(maxsize=4096)
 def shape_line(text: str, font: Path | None, leftward: bool) -> Line:
     glyphs, pen = [], 0
-    for level, typeface, run in _in_visual_order(_runs(text, font, leftward)):
+    for level, typeface, run in in_visual_order(_runs(text, font, leftward)):
         buffer = hb.Buffer()
         buffer.add_str(run)
         buffer.direction, buffer.language = "rtl" if level % 2 else "ltr", "und"
@@ -98,7 +94,7 @@ def _runs(text: str, font: Path | None, leftward: bool) -> list[tuple[int, hb.Fo
     """Stretches of one direction, script and font. The default font fills gaps in the lab's."""
     own, default = _load(font), _load(None)
     styles, writing, typeface = [], "", own
-    for character, level in zip(text, _levels(text, leftward), strict=True):
+    for character, level in zip(text, levels(text, leftward), strict=True):
         if script(character) not in SHARED_SCRIPTS:
             writing = script(character)
         if unicodedata.category(character) not in {"Mn", "Mc", "Me", "Cf"}:
@@ -109,31 +105,6 @@ def _runs(text: str, font: Path | None, leftward: bool) -> list[tuple[int, hb.Fo
         (level, typeface, "".join(character for _, character in run))
         for (level, typeface, _), run in groupby(styles, key=lambda styled: styled[0])
     ]
-
-
-def _levels(text: str, leftward: bool) -> list[int]:
-    """Each character's depth in Unicode's bidirectional algorithm: odd runs leftward."""
-    storage = bidi.get_empty_storage()
-    storage.update(base_level=int(leftward), base_dir="R" if leftward else "L")
-    bidi.get_embedding_levels(text, storage)
-    characters = list(storage["chars"])
-    for character in characters:
-        if character["type"] == "BN":  # joiners stay with the letter before them
-            character["type"] = "NSM"
-        elif character["type"] in ISOLATES or not character["type"]:
-            character["type"] = "ON"
-    bidi.explicit_embed_and_overrides(storage, False)
-    bidi.resolve_weak_types(storage, False)
-    bidi.resolve_neutral_types(storage, False)
-    bidi.resolve_implicit_levels(storage, False)
-    return [character["level"] for character in characters]
-
-
-def _in_visual_order(runs: list[tuple[int, hb.Font, str]]) -> list[tuple[int, hb.Font, str]]:
-    for depth in range(max((run[0] for run in runs), default=0), 0, -1):
-        stretches = groupby(runs, key=lambda run: run[0] >= depth)
-        runs = [run for deep, stretch in stretches for run in list(stretch)[:: -1 if deep else 1]]
-    return runs
 
 
 def _missing(character: str, font: Path | None) -> ValueError:

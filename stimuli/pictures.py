@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageChops
 
-from stimuli.glyphs import draw_line, runs_leftward, shape_line
+from stimuli.direction import runs_leftward
+from stimuli.glyphs import draw_line, shape_line
 from stimuli.images import read_image
 from stimuli.palette import BACKGROUND, INK, RGB, mixed, painted, parse_colour
 from stimuli.shapes import filled, shape_outline, traced

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 AREA = 0.28  # of the picture: a little less than the largest centred triangle covers
-MOST_CORNERS = 500
+MOST_CORNERS = 1000
 OVERSAMPLING = 4
 
 

@@ -8,7 +8,8 @@ from PIL import Image
 from uniseg.graphemecluster import grapheme_clusters
 from uniseg.linebreak import line_break_units
 
-from stimuli.glyphs import Line, draw_line, runs_leftward, shape_line
+from stimuli.direction import runs_leftward
+from stimuli.glyphs import Line, draw_line, shape_line
 from stimuli.palette import painted
 
 LINE_SPACING = 1.5  # ems; leaves room for the marks that Thai and Arabic stack

@@ -3,7 +3,8 @@ import random
 import numpy as np
 import pytest
 
-from stimuli.glyphs import runs_leftward, shape_line
+from stimuli.direction import runs_leftward
+from stimuli.glyphs import shape_line
 from stimuli.text import render_text
 
 LETTER, LINE = 20, 30
@@ -44,6 +45,10 @@ def test_line_breaks_are_kept_however_they_were_typed():
 
 def test_hebrew_runs_leftward_around_latin_keys_and_numbers():
     assert drawn("אב DF גד 12") == "ot" + "s" + "דג" + "sDFs" + "בא"  # one, two; s is a space
+
+
+def test_brackets_stay_with_the_latin_words_around_them():
+    assert drawn("א D (F)") == drawn("D (F)") + "sא"
 
 
 def test_arabic_letters_join():
