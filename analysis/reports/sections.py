@@ -46,9 +46,19 @@ class Picture:
 @dataclass(frozen=True)
 class Statistics:
     findings: Sequence["Finding"]
+    protocol: str = ""
 
 
-Block = str | Caution | Table | Picture | Statistics  # a str is a paragraph of plain text
+@dataclass(frozen=True)
+class Facts:
+    """Rows of a name, a sentence and perhaps a grade, under a headline with a grade of its own."""
+
+    rows: Sequence[tuple[str, str, str]]
+    headline: str = ""
+    grade: str = ""
+
+
+Block = str | Caution | Table | Picture | Statistics | Facts  # a str is a paragraph of plain text
 
 
 @dataclass(frozen=True)

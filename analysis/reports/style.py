@@ -1,4 +1,4 @@
-"""The one look of every figure. Draw inside `with styled():`, or in a function under `@styled()`."""
+"""The one look of every figure. Draw inside `with styled():`, or under `@styled()`."""
 
 import io
 import warnings

@@ -1,0 +1,1 @@
+"""The analyses across people of Collins & Frank (2013, 2016)."""

@@ -1,0 +1,197 @@
+"""The few kinds of panel from which all figures are built.
+
+A summary table has a `mean`, an `n`, and the ends `low` and `high` of its error bar.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from analysis.measures.curves import NO_CONDITION
+from analysis.measures.error_types import SHORT_NAMES
+from analysis.reports.style import GREY, INK, PALE, WIDTH, colour, marker, panels
+from analysis.reports.wording import condition_name
+from protocols.phases import Phase
+
+MOST_PANELS = 12
+_IN_A_ROW = 4
+_CROWDED = 12  # categories beyond which only some are named
+
+
+def grid(count: int, height: float = 1.6, gap: float = 0.45) -> tuple[Figure, list[Axes]]:
+    """`count` equal panels, in as many rows as they need."""
+    rows = -(-count // _IN_A_ROW)
+    columns = -(-count // rows)
+    width = WIDTH if columns > 1 else WIDTH * 0.6
+    figure, axes = panels([1] * columns, rows, height, gap, width)
+    for spare in axes[count:]:
+        spare.remove()
+    return figure, axes[:count]
+
+
+def brief(text: str, most: int = 26) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def series_style(index: int, name: str) -> tuple[str, str]:
+    return (GREY, "o") if name == NO_CONDITION else (colour(index), marker(index))
+
+
+def lines(axes: Axes, table: pd.DataFrame, x: str, series: str, labels: Mapping[str, str]) -> None:
+    """A curve in percent for each of the `labels` that the column `series` holds."""
+    step = np.ptp(table[x].to_numpy(float)) / 110 if len(table) else 0
+    for index, (name, label) in enumerate(labels.items()):
+        own = table[table[series] == name].sort_values(x)
+        if len(own):
+            shade, symbol = series_style(index, name)
+            at = own[x] + step * (index - (len(labels) - 1) / 2)
+            axes.vlines(at, 100 * own["low"], 100 * own["high"], shade, linewidth=0.8, alpha=0.55)
+            axes.plot(at, 100 * own["mean"], color=shade, marker=symbol, label=brief(label))
+
+
+def bars(
+    axes: Axes,
+    table: pd.DataFrame,
+    x: str,
+    names: Mapping[object, str],
+    series: str,
+    labels: Mapping[str, str],
+    scale: float = 100,
+) -> None:
+    """At each of the `names` in the column `x`, a bar for each of the `labels` in `series`."""
+    width, places = 0.76 / len(labels), {name: place for place, name in enumerate(names)}
+    for index, (name, label) in enumerate(labels.items()):
+        own = table[(table[series] == name) & table[x].isin(list(names))].dropna(subset="mean")
+        if len(own):
+            at = np.array([places[it] for it in own[x]]) + width * (index - (len(labels) - 1) / 2)
+            shade = series_style(index, name)[0]
+            axes.bar(at, scale * own["mean"], width * 0.9, color=shade, label=brief(label))
+            axes.vlines(at, scale * own["low"], scale * own["high"], INK, linewidth=0.8)
+    categories(axes, list(names.values()))
+
+
+def dots(axes: Axes, groups: Mapping[str, pd.Series], scale: float = 1, zero: bool = True) -> None:
+    """For each group, a dot for each value beside their mean and its standard error."""
+    if zero:
+        zero_line(axes)
+    names = []
+    for place, (name, values) in enumerate(groups.items()):
+        shown = scale * values.dropna().astype(float)
+        spread = (np.arange(len(shown)) * 0.618034 % 1 - 0.5) * 0.26
+        axes.plot(place - 0.1 + spread, shown, "o", color=colour(0), alpha=0.4, markeredgewidth=0)
+        mean, error = shown.mean(), shown.sem()
+        axes.vlines(place + 0.16, mean - error, mean + error, INK, linewidth=1.2)
+        axes.plot(place + 0.16, mean, "o", color=INK, markersize=4.5)
+        names.append(f"{brief(name, 18)}\nn = {len(shown)}")
+    categories(axes, names)
+
+
+def scatter(axes: Axes, x: pd.Series, y: pd.Series, trend: bool = True) -> None:
+    """A dot for each person, and the least-squares line."""
+    pairs = pd.DataFrame({"x": x, "y": y}).dropna().astype(float)
+    axes.plot(pairs["x"], pairs["y"], "o", color=colour(0), alpha=0.6, markeredgewidth=0, ms=4.5)
+    if trend and len(pairs) > 3 and pairs["x"].std() > 1e-9:
+        slope, ends = pairs["x"].cov(pairs["y"]) / pairs["x"].var(), pairs["x"].agg(["min", "max"])
+        axes.plot(ends, pairs["y"].mean() + slope * (ends - pairs["x"].mean()), color=INK, lw=1)
+    axes.set_title(f"n = {len(pairs)}", loc="right", fontweight="normal", color=GREY, fontsize=8)
+    few_ticks(axes)
+
+
+def categories(axes: Axes, names: Sequence[str]) -> None:
+    every = -(-len(names) // _CROWDED) or 1
+    axes.set_xticks(range(0, len(names), every), names[::every])
+    axes.set_xlim(-0.6, len(names) - 0.4)
+    axes.tick_params(axis="x", length=0)
+    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+
+
+def few_ticks(axes: Axes) -> None:
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+
+
+def zero_line(axes: Axes, at: float = 0) -> None:
+    axes.axhline(at, color=PALE, linewidth=0.8, zorder=0)
+
+
+def accuracy_axis(axes: Axes, actions: int) -> None:
+    axes.axhline(100 / actions, color=GREY, linewidth=0.7, linestyle=":", zorder=0)
+    axes.set(ylim=(-2, 104), yticks=[0, 50, 100])
+
+
+def key(axes: Axes, where: str = "best") -> None:
+    handles, labels = axes.get_legend_handles_labels()
+    if labels and labels != [NO_CONDITION]:
+        axes.legend(handles, labels, loc=where, handlelength=1.1, borderaxespad=0.1)
+
+
+def key_above(axes: Axes) -> None:
+    axes.legend(
+        loc="lower right",
+        bbox_to_anchor=(1, 1),
+        ncols=_CROWDED,
+        borderaxespad=0,
+        handlelength=1.4,
+        handletextpad=0.3,
+        columnspacing=0.9,
+    )
+
+
+def label_rows(axes: Sequence[Axes], label: str) -> None:
+    """Names the y axis of the first panel of each row."""
+    for panel in axes:
+        if panel.get_position().x0 == axes[0].get_position().x0:
+            panel.set_ylabel(label)
+
+
+def same_scale(axes: Sequence[Axes], least: float = 5) -> None:
+    top = max(least, *(panel.get_ylim()[1] for panel in axes))
+    for panel in axes:
+        panel.set_ylim(0, top * 1.12)
+
+
+def conditions(phase: Phase, table: pd.DataFrame) -> dict[str, str]:
+    """The phase's conditions with their labels, in the protocol's order, then any others."""
+    present = table["condition"].unique().tolist()
+    named = [*phase.conditions, *sorted(set(present) - set(phase.conditions))]
+    return {name: condition_name(phase, name) for name in named}
+
+
+Panel = tuple[str, Phase, pd.DataFrame]  # its title, the phase that it shows, and its summary
+
+
+def by_phase(table: pd.DataFrame, phases: Sequence[Phase]) -> list[Panel]:
+    """A panel for each phase that the table has; of very many, the last ones."""
+    parts = [(phase.name, phase, table[table["phase"] == phase.name]) for phase in phases]
+    return [part for part in parts if len(part[2])][-MOST_PANELS:]
+
+
+def learning_figure(
+    parts: Sequence[Panel], actions: int, draw: Callable[..., None] = lines
+) -> Figure:
+    figure, axes = grid(len(parts))
+    for panel, (title, phase, table) in zip(axes, parts, strict=True):
+        draw(panel, table, "presentation", "condition", conditions(phase, table))
+        accuracy_axis(panel, actions)
+        panel.set(title=brief(title, 34), xlabel="Presentation of an input")
+        panel.set_xlim(left=0)
+        panel.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
+        key(panel, "lower right")
+    label_rows(axes, "Correct (%)")
+    return figure
+
+
+def errors_figure(parts: Sequence[Panel]) -> Figure:
+    figure, axes = grid(len(parts), height=1.35)
+    for panel, (title, phase, table) in zip(axes, parts, strict=True):
+        types = {name: SHORT_NAMES[name] for name in table["error_type"].unique()}
+        bars(panel, table, "error_type", types, "condition", conditions(phase, table))
+        panel.set(title=brief(title, 34), xlabel="Type of error")
+        key(panel, "upper right")
+    same_scale(axes)
+    label_rows(axes, "Answered trials (%)")
+    return figure

@@ -1,0 +1,56 @@
+"""A test's result, as the cells of a table and as a sentence."""
+
+from math import isfinite
+from typing import TYPE_CHECKING
+
+from analysis.reports.wording import number, p_value
+
+if TYPE_CHECKING:
+    from analysis.measures.inference import Finding
+
+# What a unit of the tables is multiplied by on the page, its digits there, and its name.
+_UNITS = {
+    "s": (1e3, 0, " ms"),
+    "share": (100, 1, "%"),
+    "share difference": (100, 1, " points"),
+    "pseudo-r²": (1, 3, ""),
+    "AIC": (1, 1, ""),
+    "trials": (1, 1, " trials"),
+}
+
+
+def finding_cells(finding: "Finding") -> dict[str, str]:
+    scale, digits, unit = _UNITS.get(finding.unit, (1, 2, ""))
+    estimate, low, high = (
+        _fixed(value * scale, digits)
+        for value in (finding.estimate, finding.ci_low, finding.ci_high)
+    )
+    if finding.unit in ("r", "ICC", "η²p") and estimate:
+        estimate = f"{finding.unit} = {estimate}"
+    freedom = ", ".join(number(round(it, 1)) for it in (finding.df1, finding.df2) if isfinite(it))
+    test = f"{finding.test}({freedom}) = {_fixed(finding.statistic, 2)}"
+    if finding.test == "binomial":
+        test = f"{finding.statistic:.0f} of {finding.n}"
+    size = _fixed(finding.effect_size, 2)
+    return {
+        "estimate": estimate and estimate + unit,
+        "interval": low and f"[{low}, {high}]",
+        "test": finding.untested or test,
+        "p": "" if finding.untested else p_value(finding.p),
+        "effect": size and f"{finding.effect} = {size}",
+    }
+
+
+def finding_sentence(finding: "Finding") -> str:
+    cells = finding_cells(finding)
+    if finding.untested:
+        return (
+            f"{cells['estimate'] or 'not measured'} (n = {finding.n}; not tested: {cells['test']})"
+        )
+    p = cells["p"] if cells["p"].startswith("<") else f"= {cells['p']}"
+    estimate = cells["estimate"] and f"{cells['estimate']}, 95% CI {cells['interval']}, "
+    return f"{estimate or cells['test'] + ', '}p {p}, n = {finding.n}"
+
+
+def _fixed(value: float, digits: int) -> str:
+    return f"{round(value, digits) + 0:.{digits}f}".replace("-", "−") if isfinite(value) else ""

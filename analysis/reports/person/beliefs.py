@@ -1,0 +1,88 @@
+"""What the best model believed on each trial of one session."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from analysis.fitting.values import trial_values
+from analysis.models.registry import fittable_model
+from analysis.reports import charts
+from analysis.reports.sections import Section, picture
+from analysis.reports.style import GREY, INK, ORANGE, PALE, colour, marker, panels
+from protocols.schema import Protocol
+
+_MOST_NAMED = 9  # task-sets
+
+
+def beliefs(trials: pd.DataFrame, protocol: Protocol, fit: pd.Series) -> Section:
+    model = fit["model"]
+    values = trial_values(trials, model, fit, actions=protocol.actions)
+    beside = trials[["trial", "block", "phase", "context", "stimulus", "correct"]]
+    table = beside.join(values).dropna(subset="p_chosen")
+    figure, (top, bottom) = panels(rows=2, height=1.15)
+    _choices(top, table)
+    if "task_set" in table:
+        role = "stimulus" if fittable_model(model).exchanged else "context"
+        _task_sets(bottom, table, role)
+        lower = f"the task-set that it thought likeliest for the {role}, paler when less sure"
+    elif weights := [name for name in table if name.startswith("weight_")]:
+        _weights(bottom, table, weights)
+        lower = "the weight that it gave to each of its experts"
+    else:
+        bottom.plot(table["trial"], table["expected_reward"], "o", color=GREY, markersize=2.5)
+        bottom.set(title="Reward expected", ylabel="Probability", ylim=(-0.05, 1.05))
+        lower = "the reward that it expected of that action"
+    for axes in (top, bottom):
+        _phases(axes, table, named=axes is top)
+    caption = (
+        f"The fitted {model} on n = {len(table)} answered trials, before each outcome. Above: the "
+        f"probability that it gave to the person's action. Below: {lower}."
+    )
+    text = f"These are the states of {model}, given this person's choices: not a reading of a mind."
+    return Section(
+        "What the best model believed", [text, picture("beliefs", figure, caption, table)]
+    )
+
+
+def _choices(axes: Axes, table: pd.DataFrame) -> None:
+    for correct, label, symbol, shade in ((1, "correct", "o", GREY), (0, "error", "x", ORANGE)):
+        own = table[table["correct"] == correct]
+        axes.plot(own["trial"], own["p_chosen"], symbol, color=shade, ms=3.5 - correct, label=label)
+    axes.set(title="The person's action", ylabel="Probability", ylim=(-0.05, 1.22))
+    axes.set_yticks([0, 0.5, 1])
+    charts.key_above(axes)
+
+
+def _task_sets(axes: Axes, table: pd.DataFrame, role: str) -> None:
+    rows, names = pd.factorize(table[role])
+    sure = table.filter(like="belief_ts").max(axis="columns").clip(0.15, 1)
+    for index, task_set in enumerate(sorted(table["task_set"].unique())):
+        at = (table["task_set"] == task_set).to_numpy()
+        style = {"color": colour(index), "marker": marker(index), "linewidth": 0}
+        axes.scatter(table["trial"][at], rows[at], 14, alpha=sure[at].to_numpy(), **style)
+        if index < _MOST_NAMED:
+            axes.plot([], [], label=f"set {task_set:.0f}", **style)
+    every = -(-len(names) // 8)
+    axes.set_yticks(range(0, len(names), every), [charts.brief(it, 7) for it in names[::every]])
+    axes.set(title="Task-set in use", ylabel=role.capitalize(), ylim=(len(names) - 0.4, -0.6))
+    charts.key_above(axes)
+
+
+def _weights(axes: Axes, table: pd.DataFrame, weights: list[str]) -> None:
+    for name, dashes in zip(weights, ("-", "--", ":"), strict=False):
+        axes.plot(table["trial"], table[name], dashes, label=name.removeprefix("weight_"))
+    axes.set(title="Weights of the experts", ylabel="Weight", ylim=(-0.05, 1.05))
+    axes.set_yticks([0, 0.5, 1])
+    charts.key_above(axes)
+
+
+def _phases(axes: Axes, table: pd.DataFrame, named: bool) -> None:
+    starts, last = table.drop_duplicates(["block", "phase"]), table["trial"].max()
+    place = axes.get_xaxis_transform()
+    axes.vlines(starts["trial"][1:] - 0.5, 0, 1, PALE, linewidth=0.8, zorder=0, transform=place)
+    axes.set(xlabel="Trial", xlim=(0, last + 1))
+    ends = [*starts["trial"][1:], last]
+    for start, end, name in zip(starts["trial"], ends, starts["phase"], strict=True):
+        if named and (room := int(125 * (end - start) / last)) > 2:
+            axes.text(
+                start + last / 300, 1.2, charts.brief(name, room), color=INK, size=7.5, va="top"
+            )

@@ -1,0 +1,78 @@
+"""Numbers and lists as they are written in sentences and tables."""
+
+from collections.abc import Iterable
+from math import isfinite
+
+from protocols.phases import Phase
+from protocols.schema import Protocol
+
+MODELS = {
+    "cts": "contexts cue task-sets",
+    "sts": "stimuli cue task-sets",
+    "flat": "each input is learnt alone",
+    "experts": "flat experts for the input and each dimension",
+    "mixture": "cts, sts and flat compete",
+    "mixture-outcomes": "cts, sts and flat compete, under one softmax",
+    "frl": "flat reinforcement learning",
+    "srl": "contexts and stimuli are clustered",
+}
+ERROR_KEY = (
+    "NC neglects the context: the action is right for this stimulus in another context. NS "
+    "neglects the stimulus: it is right for another stimulus in this context. NA is neither."
+)
+
+
+def number(value: float) -> str:
+    """Three significant digits, and never fewer than the whole part has."""
+    if not isfinite(value):
+        return "n/a" if value != value else f"{value:g}"
+    if abs(value) >= 100:
+        return f"{value:.0f}"
+    return f"{round(value, 4) + 0:.3g}"
+
+
+def signed(value: float, scale: float = 1, digits: int = 0) -> str:
+    if not isfinite(value):
+        return "n/a"
+    rounded = round(value * scale, digits)
+    return f"{rounded:+.{digits}f}" if rounded else f"{0:.{digits}f}"
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}" if isfinite(share) else "n/a"
+
+
+def p_value(p: float) -> str:
+    if not isfinite(p):
+        return "n/a"
+    return "< .001" if p < 0.001 else f"{p:.3f}".removeprefix("0")
+
+
+def listed(items: Iterable[object], most: int = 12) -> str:
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count} {one if count == 1 else many or one + 's'}"
+
+
+def people(count: int) -> str:
+    return counted(count, "person", "people")
+
+
+def condition_name(phase: Phase, condition: str) -> str:
+    """Such as "transfer (C3)"."""
+    contexts = phase.conditions.get(condition, [])
+    return f"{condition} ({', '.join(contexts)})" if 0 < len(contexts) <= 3 else condition
+
+
+def counted_stimuli(protocol: Protocol) -> str:
+    """A sentence, with a space before it, for each phase that is measured on some stimuli alone."""
+    return "".join(
+        f" In {phase.name} only {listed(phase.transfer.stimuli)} counts."
+        for phase in protocol.phases
+        if phase.transfer and phase.transfer.stimuli
+    )
