@@ -78,6 +78,10 @@ class Comparison:
             )
         for session in person.sessions:
             self._compare_session(delivery, session, here)
+        # Tables are stored when a run ends, so a session whose tables are current is at rest.
+        if any(is_running(person.root / session.journal) for session in delivery.stale):
+            self.notes.append(f"A session of {person.id} is running, so they were left for later.")
+            return
         held = {renamed(name, it.id, delivery.id): (it, name) for it in here for name in it.files}
         tables = person.tables
         for name in person.files:
@@ -97,10 +101,6 @@ class Comparison:
             return
         journal = person.root / session.journal
         current = up_to_date(person.root, journal)
-        # Tables are stored when a run ends, so a session whose tables are current is at rest.
-        if not current and is_running(journal):
-            self.notes.append(f"Visit {session.visit} of {person.id} is running, and was left out.")
-            return
         if not current:
             refuse_if_damaged(journal)
         delivery.sessions.append(session)

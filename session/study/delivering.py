@@ -56,10 +56,8 @@ def _stage(delivery: Delivery, stage: Path) -> list[Path]:
     for session in delivery.sessions:
         names.append(session.journal)
         if session not in delivery.stale:
-            names += [
-                *table_names(session.journal),
-                f"{session.journal.rpartition('/')[0]}/{STAMP}",
-            ]
+            stamp = Path(session.journal).with_name(STAMP).as_posix()
+            names += [*table_names(session.journal), stamp]
     targets = [stage / renamed(name, person.id, delivery.id) for name in names]
     for name, target in zip(names, targets, strict=True):
         if holds_id(name):

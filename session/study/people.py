@@ -12,9 +12,20 @@ from session.study.copies import Kind, known_copies
 from session.study.holdings import Holdings, Person, in_sole_charge
 from session.study.merging import listed
 from session.study.renaming import refuse_if_damaged
-from session.study.settling import Decisions, discard_group_results, discard_results, settle
+from session.study.settling import (
+    Decisions,
+    discard_group_results,
+    discard_leftovers,
+    discard_results,
+    settle,
+)
 
 LONGEST_REASON = 500
+REMEDIES = {
+    "backup": "Repeat this command with its drive plugged in; the next backup does it too.",
+    "merged": "Merge this folder into it, or run `ctslab data withdraw` there.",
+    "export": "Delete it, and replace what you have uploaded.",
+}
 
 Verdict = Literal["exclude", "include", "undo"]
 
@@ -68,6 +79,7 @@ def withdraw(root: Path, typed: str, confirm: Callable[[Person], None]) -> list[
         if not Decisions(ledger.read_ledger(root)).must_go(person):
             ledger.log(root, "withdraw", person.id, sessions=person.fingerprints)
         discard_group_results(root)
+        discard_leftovers(root)
         settle(Holdings(root))
     lines = [f"Removed {label} from {root.absolute()}."]
     lines += filter(None, (_follow(root, label, Path(it), kind) for it, kind in copies.items()))
@@ -123,21 +135,22 @@ def _follow(root: Path, label: str, copy: Path, kind: Kind) -> str | None:
         if kind == "backup":
             with in_sole_charge(copy):
                 ledger.add_entries(copy, ledger.read_ledger(root))
+                discard_leftovers(copy)
                 settle(holdings)
             holdings = Holdings(copy)
     except (OSError, Refusal):
-        remedy = {
-            "backup": "Repeat this command with its drive plugged in; the next backup does it too.",
-            "merged": "Merge this folder into it, or run `ctslab data withdraw` there.",
-            "export": "Delete it, and replace what you have uploaded.",
-        }[kind]
-        return f"NOT REACHED: {copy} ({'merged from' if kind == 'merged' else kind}). {remedy}"
-    decisions = Decisions(ledger.read_ledger(root))
+        return (
+            f"NOT REACHED: {copy} ({'merged from' if kind == 'merged' else kind}). {REMEDIES[kind]}"
+        )
+    entries = ledger.read_ledger(root)
+    decisions = Decisions(entries)
     if kind == "export":
         # An export has no fingerprints, and may be older than a relabel.
-        ids = {label, *(it.participant for it in ledger.read_ledger(root) if it.new_id == label)}
-        if ids & holdings.people.keys():
-            return f"STILL IN the export {copy}. Delete it, and replace what you have uploaded."
+        ids = {
+            it.participant for it in entries if ledger.present_id(entries, "", it.sessions) == label
+        }
+        if found := " or ".join(sorted({label, *ids} & holdings.people.keys())):
+            return f"STILL IN the export {copy}, as {found}. {REMEDIES[kind]}"
     elif left := [it.id for it in holdings.people.values() if decisions.id_of(it) == label]:
         return f'STILL IN {copy}. Run: ctslab data withdraw {left[0]} --data "{copy}"'
     elif kind == "backup":

@@ -75,6 +75,8 @@ def settle(holdings: Holdings) -> list[str]:
     moving = [it for it in people if it not in leaving and decisions.id_of(it) != it.id]
     if leaving or moving:
         discard_group_results(root)
+    if leaving:
+        discard_leftovers(root)
     for person in leaving:
         _remove(person)
         done.append(f"Removed {person.id}, who has withdrawn.")
@@ -96,6 +98,12 @@ def discard_group_results(root: Path) -> None:
             _delete(path)
 
 
+def discard_leftovers(root: Path) -> None:
+    """What a killed merge, alignment or write left behind may hold anybody."""
+    for path in [root / INCOMING, *root.glob(".*.partial"), *root.glob(".eeg-*")]:
+        _delete(path)
+
+
 def discard_results(root: Path, participant: str) -> None:
     """All that `analyze` can make again: it can't make the sections that other commands left."""
     for path in list((folders.derivatives_folder(root) / f"sub-{participant}").rglob("*")):
@@ -108,12 +116,8 @@ def is_remade(name: str) -> bool:
 
 
 def _remove(person: Person) -> None:
-    root = person.root
-    # What a killed merge or write left behind may hold anybody.
-    for path in [root / INCOMING, *root.glob(".*.partial"), *root.glob(".eeg-*")]:
-        _delete(path)
     _clear(person, [name for name in person.files if not is_journal(name)])
-    _drop_rows(root, [person.id])
+    _drop_rows(person.root, [person.id])
     _clear(person, filter(is_journal, person.files))
 
 

@@ -1,0 +1,66 @@
+"""Sessions as a lab PC would store them, and ways to look at a folder."""
+
+from dataclasses import replace
+from functools import cache
+
+from analysis.simulation import play
+from protocols.loading import load_protocol
+from session.record import folders
+from session.record.dataset import describe_dataset, store_tables
+from session.record.enrolment import Enrolment, archive_assets
+from session.record.journal import write_journal
+
+
+@cache
+def demo():
+    return load_protocol("demo")
+
+
+def run(root, participant, visit=1, *, protocol=None, rig=None, player=play, **details):
+    """A real person's session, although a model gave the answers."""
+    enrolment = Enrolment(root, protocol or demo(), "real")
+    record = player(enrolment.admit(participant, visit, model="flat", **details))
+    record.events[0] = replace(record.events[0], rig=rig or {})
+    archive_assets(root, record.header.protocol)
+    write_journal(folders.journal_path(root, record.header), record)
+    session = store_tables(root, record)
+    describe_dataset(root, [record.header])
+    return session
+
+
+def journal(root, participant, visit=1):
+    (path,) = root.glob(f"sourcedata/sub-{participant}/ses-{visit}/*_journal.jsonl")
+    return path
+
+
+def add_recording(root, participant, signal=b"signal"):
+    folder = root / f"sub-{participant}" / "ses-1" / "eeg"
+    folder.mkdir(exist_ok=True)
+    stem = f"sub-{participant}_ses-1_task-demo_run-1"
+    (folder / f"{stem}_eeg.eeg").write_bytes(signal)
+    (folder / f"{stem}_eeg.vhdr").write_bytes(f"DataFile={stem}_eeg.eeg".encode())
+    return folder / f"{stem}_eeg.vhdr"
+
+
+def contents(root, pattern="*"):
+    """Every file but the locks."""
+    paths = (it for it in root.rglob(pattern) if it.is_file() and it.suffix != ".lock")
+    return {it.relative_to(root).as_posix(): it.read_bytes() for it in paths if it.name != ".lock"}
+
+
+def people_in(root):
+    return sorted(path.name.removeprefix("sub-") for path in root.glob("sub-*"))
+
+
+def mentions(root, text):
+    """The files that have it in their name or anywhere in their bytes."""
+    forms = [text.encode(encoding) for encoding in ("utf-8", "utf-16-le", "cp1252")]
+    return [
+        name
+        for name, content in contents(root).items()
+        if text in name or any(form in content for form in forms)
+    ]
+
+
+def agree(_person):
+    pass
