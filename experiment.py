@@ -9,6 +9,8 @@ from analysis import for_session
 from analysis.eeg import commands as eeg_commands
 from analysis.fitting import commands as fitting_commands
 from analysis.recovery import commands as recovery_commands
+from analysis.reports import commands as report_commands
+from analysis.reproduce import commands as reproduce_commands
 from protocols.refusal import Refusal
 from session import commands as session_commands
 from session.hooks import Analysis
@@ -31,9 +33,11 @@ app.command()(session_commands.resume)
 app.command()(session_commands.check)
 app.command()(session_commands.preview)
 app.command()(analysis_commands.simulate)
+app.command()(report_commands.analyze)
 app.command()(fitting_commands.fit)
 app.command()(recovery_commands.recover)
 app.command()(recovery_commands.power)
+app.command()(reproduce_commands.reproduce)
 app.add_typer(study_commands.app, name="data")
 app.add_typer(eeg_commands.app, name="eeg")
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from analysis.eeg.commands import require_extra
 from protocols.options import (
     Assignments,
     CellNumber,
@@ -24,15 +25,26 @@ def simulate(
     param: Assignments = None,
     cell: CellNumber = None,
     visit: Visit = 1,
+    eeg: Annotated[
+        bool, typer.Option("--eeg", help="Also write each one's recording, with planted effects.")
+    ] = False,
 ) -> None:
     """Let a model play whole sessions with no window, and store them like real ones."""
     from analysis.simulation import simulate_into
     from protocols.loading import load_protocol
     from session.record.enrolment import new_seed
 
+    if eeg:
+        require_extra()
     seed = new_seed() if seed is None else seed
     design = load_protocol(protocol)
     sessions = simulate_into(data, design, model, people, seed, numbers(param), cell, visit)
     names = " to ".join(dict.fromkeys(sessions[end].participant for end in (0, -1)))
     print(f"{model} played {design.name} as {names}, with seed {seed}.")
-    print(f'Next: ctslab analyze "{data.absolute()}"')
+    if eeg:
+        from analysis.eeg.rehearsal import write_recordings
+
+        print("Next, to rehearse the EEG analysis:")
+        print(*write_recordings(data.absolute(), sessions), sep="\n")
+    else:
+        print(f'Next: ctslab analyze "{data.absolute()}"')

@@ -14,6 +14,7 @@ from scipy import stats
 FEWEST_PEOPLE = 3
 TOO_FEW = "too few people"
 NO_VARIATION = "no variation"
+POINTS = "share difference"  # a unit, shown as percentage points
 _FLAT = 1e-12
 
 
@@ -35,6 +36,11 @@ class Finding:
     effect_size: float = nan
     untested: str = ""  # why there is no p
     paper: str = ""
+
+    def untestable(self) -> "Finding":
+        """The estimate and its interval alone, where a test against 0 would mean nothing."""
+        estimate = self.estimate, self.ci_low, self.ci_high, self.unit
+        return Finding(self.name, self.label, self.n, *estimate)
 
 
 def mean_test(name: str, label: str, values: pd.Series, unit: str = "") -> Finding:

@@ -18,15 +18,17 @@ from analysis.reports.wording import condition_name
 from protocols.phases import Phase
 
 MOST_PANELS = 12
-_IN_A_ROW = 4
+HALF_WIDTH = 0.6 * WIDTH  # of a figure with a single panel
 _CROWDED = 12  # categories beyond which only some are named
 
 
-def grid(count: int, height: float = 1.6, gap: float = 0.45) -> tuple[Figure, list[Axes]]:
+def grid(
+    count: int, height: float = 1.6, gap: float = 0.45, in_a_row: int = 4
+) -> tuple[Figure, list[Axes]]:
     """`count` equal panels, in as many rows as they need."""
-    rows = -(-count // _IN_A_ROW)
+    rows = -(-count // in_a_row)
     columns = -(-count // rows)
-    width = WIDTH if columns > 1 else WIDTH * 0.6
+    width = HALF_WIDTH if count == 1 < in_a_row else WIDTH
     figure, axes = panels([1] * columns, rows, height, gap, width)
     for spare in axes[count:]:
         spare.remove()
@@ -127,6 +129,13 @@ def key(axes: Axes, where: str = "best") -> None:
     handles, labels = axes.get_legend_handles_labels()
     if labels and labels != [NO_CONDITION]:
         axes.legend(handles, labels, loc=where, handlelength=1.1, borderaxespad=0.1)
+
+
+def key_beside(axes: Axes) -> None:
+    """Makes room for the key to the right of the bars."""
+    left, right = axes.get_xlim()
+    axes.set_xlim(left, right + 0.62 * (right - left))
+    key(axes, "upper right")
 
 
 def key_above(axes: Axes) -> None:

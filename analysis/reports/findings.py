@@ -35,8 +35,8 @@ def finding_cells(finding: "Finding") -> dict[str, str]:
     return {
         "estimate": estimate and estimate + unit,
         "interval": low and f"[{low}, {high}]",
-        "test": finding.untested or test,
-        "p": "" if finding.untested else p_value(finding.p),
+        "test": finding.untested or (finding.test and test),
+        "p": p_value(finding.p) if isfinite(finding.p) else "",
         "effect": size and f"{finding.effect} = {size}",
     }
 

@@ -52,16 +52,19 @@ def write_session_report(session: StoredSession, fits: pd.DataFrame | None) -> P
     return report
 
 
-def join_tables(root: Path, leaving_out: Iterable[Path] = ()) -> None:
-    """Writes measures.tsv and fits.tsv from the rows that lie beside each session's report."""
-    derivatives, unwanted = folders.derivatives_folder(root), set(leaving_out)
-    visits = [path.parent.parent.relative_to(root) for path in folders.sidecar_paths(root)]
-    visits.sort(key=lambda visit: (visit.parent.name, len(visit.name), visit.name))
-    places = [derivatives / (it.parent if it.name == "ses-1" else it) for it in visits]
+def join_tables(root: Path, sessions: Iterable[StoredSession] | None = None) -> None:
+    """Writes measures.tsv and fits.tsv from the rows beside these sessions' reports, or all."""
+    derivatives = folders.derivatives_folder(root)
+    if sessions is None:
+        visits = [path.parent.parent.relative_to(root) for path in folders.sidecar_paths(root)]
+        visits.sort(key=lambda visit: (visit.parent.name, len(visit.name), visit.name))
+        places = [derivatives / (it.parent if it.name == "ses-1" else it) for it in visits]
+    else:
+        places = [session.derivatives for session in sessions]
     for name in JOINED:
         columns: dict[str, None] = {}
         rows: list[dict[str, str]] = []
-        for path in (it / "tables" / f"{name}.tsv" for it in places if it not in unwanted):
+        for path in (it / "tables" / f"{name}.tsv" for it in places):
             if path.exists():
                 lines = path.read_text(encoding="utf-8").splitlines()
                 reader = csv.DictReader(lines, delimiter="\t")

@@ -31,6 +31,7 @@ class Table:
     caption: str
     shown: pd.DataFrame | None = None
     folded: bool = False
+    links: Sequence[str] = ()  # from each row's first cell, relative to the report
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Picture:
 class Statistics:
     findings: Sequence["Finding"]
     protocol: str = ""
+    folded: str = ""  # the line under which the table is folded away
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class Section:
     blocks: Sequence[Block]
     quality: bool = False  # it holds no result, so a blind study shows it too
     data: dict[str, pd.DataFrame] = field(default_factory=dict)  # further tables, saved alone
+    gist: str = ""  # its result, for the top of the report
 
 
 def picture(

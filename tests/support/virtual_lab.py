@@ -136,13 +136,15 @@ class Program:
         }
         normal = ["chrt", "-o", "0"]  # whatever its parent's priority
         self.process = subprocess.Popen([*normal, *map(str, command)], env=env, **pipes | options)
-        self.output, self._seen = "", 0
+        self.output, self._seen, self.listening = "", 0, threading.Event()
+        self.listening.set()
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
     def _read(self):
         for line in self.process.stdout or ():
             self.output += line.decode()
+            self.listening.wait()
 
     def expect(self, pattern):
         """Waits for new output that matches."""
@@ -158,6 +160,7 @@ class Program:
         return match
 
     def finish(self):
+        self.listening.set()
         status = self.process.wait(PATIENCE)
         self._reader.join()
         if self.process.stdout:

@@ -23,7 +23,7 @@ def learning(trials: pd.DataFrame, protocol: Protocol) -> Section:
     blocks: list[Block] = [statements.learning(trials, protocol)]
     if parts := charts.by_phase(table, protocol.phases):
         caption = (
-            f"Accuracy as each input comes again, from {counted(table['n'].sum(), 'answered trial')}"
+            f"Accuracy as each input comes again, from {counted(table['n'].sum(), 'answer')}"
             f" (n = {table['n'].min()} to {table['n'].max()} a point). Bars are one standard "
             f"error; the dotted line is chance.{counted_stimuli(protocol)}"
         )
@@ -42,8 +42,8 @@ def transfer(trials: pd.DataFrame, protocol: Protocol) -> Section:
             names = {block: f"Block {block}" for block in own["block"]}
             charts.bars(panel, own, "block", names, "condition", charts.conditions(phase, own))
             charts.accuracy_axis(panel, protocol.actions)
-            panel.set(title=title, xlim=(-0.6, max(len(names) * 1.7, 2.2) - 0.4))
-            charts.key(panel, "upper right")
+            panel.set_title(charts.brief(title))
+            charts.key_beside(panel)
         charts.label_rows(axes, "Correct (%)")
         windows = listed(f"{rule.first} in {it.name}" for it, rule in transfer_phases(protocol))
         caption = (
@@ -93,8 +93,7 @@ def switching(trials: pd.DataFrame, protocol: Protocol, costs: pd.DataFrame) -> 
         charts.bars(middle, table, "block", names, "dimension", dimensions, scale=1e3)
         charts.zero_line(middle)
         middle.set(title="Switch cost", ylabel="Switch − stay (ms)")
-        middle.set_xlim(right=max(len(names) * 1.45, 1.7) - 0.4)
-        charts.key(middle, "upper right")
+        charts.key_beside(middle)
         caption = (
             f"Reaction times of n = {len(right)} correct trials in "
             f"{listed(switch_phases(protocol))}, by what changed from the trial before. Left: each "

@@ -1,0 +1,1 @@
+"""From an EEG recording to the model-based result."""

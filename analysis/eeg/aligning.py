@@ -1,0 +1,141 @@
+"""A person's recordings are matched first, and stored only if all of them are theirs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations, count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from analysis.eeg.alignment import Alignment, align
+from analysis.eeg.reading.recording import Recording, read_recording
+from analysis.eeg.stored import Run, eeg_folder, stored_runs
+from protocols.refusal import Refusal
+from session.record.dataset import StoredSession, load_sessions
+
+OTHERS_TRIED = 40
+
+
+@dataclass(frozen=True)
+class Matched:
+    session: StoredSession
+    recording: Recording
+    alignment: Alignment
+
+    @property
+    def has_signal(self) -> bool:
+        return "eeg" in self.recording.raw.get_channel_types()
+
+
+def match_recordings(
+    paths: Sequence[Path], data: Path, participant: str, photodiode: str | None = None
+) -> list[Matched]:
+    """In the order of the session. The markers themselves say which visit it was."""
+    visits = load_sessions(data, participant)
+    found = [_match(read_recording(path), visits, photodiode) for path in paths]
+    for one, other in combinations(found, 2):
+        if one.session is not other.session:
+            raise Refusal(
+                f"{one.recording.path} is of visit {one.session.visit} and {other.recording.path} "
+                f"of visit {other.session.visit}. Align one visit at a time."
+            )
+        if _overlap(one.alignment, other.alignment):
+            raise Refusal(
+                f"{one.recording.path} and {other.recording.path} hold the same part of the "
+                "session. Give only one of them."
+            )
+    return sorted(found, key=lambda matched: matched.alignment.findings.segments[0])
+
+
+def align_with(
+    recording: Recording, session: StoredSession, photodiode: str | None = None
+) -> Alignment | None:
+    lags = {run: rig.light_lag or 0.0 for run, rig in enumerate(session.info.apparatus, start=1)}
+    return align(recording, session.events, photodiode, lags)
+
+
+def store_recordings(found: Sequence[Matched], *, replace: bool = False) -> list[Run]:
+    """Adds to the session's runs. With `replace`, these become its only ones."""
+    session = found[0].session
+    earlier = stored_runs(session)
+    kept = {} if replace else {run.number: run.read() for run in earlier}
+    unused = (number for number in count(1) if number not in kept)
+    runs = {Run(session, _stored_as(it, kept) or next(unused)): it for it in found}
+    try:
+        new = {run: matched for run, matched in runs.items() if run.number not in kept}
+        _copy_in(session, new, in_place_of=earlier if replace else [])
+        for run, matched in runs.items():
+            run.write(matched.alignment)
+    except OSError as error:
+        raise Refusal(
+            f"The recording could not be copied into {session.root}: {error}. "
+            "Make room, or close the program that holds the file, and align it again."
+        ) from error
+    return list(runs)
+
+
+def _copy_in(session: StoredSession, new: dict[Run, Matched], in_place_of: list[Run]) -> None:
+    """Nothing is dropped until every new file is whole."""
+    from analysis.eeg.bids import stage_recording
+
+    with TemporaryDirectory(prefix=".staging-", dir=session.root) as scratch:
+        folders = []
+        for run, matched in new.items():
+            light = matched.alignment.findings.light
+            photodiode, root = light.channel if light else None, Path(scratch, str(run.number))
+            folders.append(stage_recording(matched.recording, run, photodiode, root))
+        for old in [path for run in in_place_of for path in run.files()]:
+            old.unlink()
+        eeg_folder(session).mkdir(exist_ok=True)
+        for path in [path for folder in folders for path in folder.iterdir()]:
+            path.replace(eeg_folder(session) / path.name)
+
+
+def _overlap(one: Alignment, other: Alignment) -> bool:
+    return bool(one.events["marker"].isin(other.events["marker"]).any())
+
+
+def _stored_as(matched: Matched, stored: dict[int, Alignment]) -> int | None:
+    """The run that already holds this very recording, if one does."""
+    for number, alignment in stored.items():
+        if _overlap(matched.alignment, alignment):
+            if alignment.findings.shape != matched.alignment.findings.shape:
+                raise Refusal(
+                    f"Run {number} of {matched.session.stem} is another recording of the same "
+                    f"trials as {matched.recording.path}. To store the files given in place of "
+                    "all this session's runs, add --replace."
+                )
+            return number
+    return None
+
+
+def _match(recording: Recording, visits: list[StoredSession], photodiode: str | None) -> Matched:
+    person = visits[0]
+    if not any(session.events["sent"].any() for session in visits):
+        raise Refusal(
+            f"No trigger was sent in the session of {person.participant}, so there is nothing to "
+            "match. Check the participant's id, and `triggers` in the rig file."
+        )
+    if not recording.sources:
+        labels = ", ".join(sorted(set(recording.raw.annotations.description))[:8]) or "none"
+        raise Refusal(
+            f"{recording.path} holds no trigger codes (its labels: {labels}). Give the file as the "
+            "amplifier wrote it, and test the trigger cable with `ctslab check`."
+        )
+    for session in visits:
+        if alignment := align_with(recording, session, photodiode):
+            return Matched(session, recording, alignment)
+    markers = max(map(len, recording.sources.values()))
+    raise Refusal(
+        f"{recording.path} is not a recording of {person.participant}: its {markers:,} markers "
+        f"don't follow that person's trials and reaction times. {_whose(recording, person)}"
+    )
+
+
+def _whose(recording: Recording, person: StoredSession) -> str:
+    """A mistyped id is usually a neighbour's, so those are tried first."""
+    sessions = load_sessions(person.root)
+    place = [session.participant for session in sessions].index(person.participant)
+    for _, session in sorted(enumerate(sessions), key=lambda it: abs(it[0] - place))[:OTHERS_TRIED]:
+        if session.participant != person.participant and align_with(recording, session):
+            return f"They match those of {session.participant}: give that id if it is right."
+    return "Check the file and the id; a file of fewer than about ten trials can't be told apart."

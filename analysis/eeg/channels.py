@@ -1,0 +1,53 @@
+"""One name and one place for each electrode, whatever the amplifier called it."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+import mne
+
+from protocols.refusal import Refusal, did_you_mean
+
+OLD_NAMES = {"t3": "T7", "t4": "T8", "t5": "P7", "t6": "P8"}
+_DECORATION = re.compile(r"^(eeg[ _-]+|1-)|[ _-]+(ref|le|avg|a[12]|m[12])$|[. ]+$", re.IGNORECASE)
+_EYE = re.compile(r"eog|^(LO|IO|SO)[12]$", re.IGNORECASE)
+
+
+def is_eye_channel(name: str) -> bool:
+    return bool(_EYE.search(name))
+
+
+@cache
+def layout(montage: str) -> mne.channels.DigMontage:
+    known = mne.channels.get_builtin_montages()
+    if montage not in known:
+        raise Refusal(f"MNE has no montage '{montage}'. {did_you_mean(montage, known)}")
+    return mne.channels.make_standard_montage(montage)
+
+
+def standard_names(names: Iterable[str], montage: str, given: Mapping[str, str]) -> dict[str, str]:
+    """Each channel under the montage's name for it, or else its own. `given` renames first."""
+    names = list(names)
+    known = OLD_NAMES | {name.casefold(): name for name in layout(montage).ch_names}
+    meant = ({} if "a1" in known else _biosemi_sockets(names)) | dict(given)
+    found: dict[str, str] = {}
+    for name in names:
+        plain = _DECORATION.sub("", meant.get(name, name))
+        if (standard := known.get(plain.casefold(), plain)) and standard not in found:
+            found[standard] = name
+    return {name: standard for standard, name in found.items()}
+
+
+def scalp_info(electrodes: list[str], montage: str, rate: float) -> mne.Info:
+    return mne.create_info(electrodes, rate, "eeg").set_montage(layout(montage))
+
+
+def _biosemi_sockets(names: list[str]) -> dict[str, str]:
+    """BioSemi's caps of 32 and 64. On larger ones even C3 is a socket, not the 10-05 place."""
+    sockets = [f"{bank}{number}" for bank in "AB" for number in range(1, 33)]
+    if "C15" in names and "D15" in names:
+        return {name: "" for name in names if re.fullmatch(r"[A-I]\d+", name)}
+    if not set(sockets[:32]) <= set(names):
+        return {}
+    cap = layout("biosemi64" if "B1" in names else "biosemi32")
+    return dict(zip(sockets, cap.ch_names, strict=False))

@@ -1,0 +1,1 @@
+"""Which recorded marker is which sent one: arrays in, arrays out."""

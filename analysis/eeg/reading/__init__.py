@@ -1,0 +1,1 @@
+"""Opening recordings, and finding their markers."""

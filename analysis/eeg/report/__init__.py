@@ -1,0 +1,1 @@
+"""What the EEG commands print, and the sections that they leave for the reports."""

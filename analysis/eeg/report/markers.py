@@ -1,0 +1,132 @@
+"""In words and tables: how a session's markers, or a sweep's, arrived."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from analysis.eeg.alignment import FEEDBACK, Alignment, Findings
+from analysis.eeg.matching.sweep import Sweep
+from analysis.measures.quality import spans
+from analysis.reports.sections import Caution, Table
+
+Block = str | Caution | Table
+FATES = ["matched", "altered", "missing", "not_sent"]
+MOST_LISTED = 12
+MUCH_JITTER_MS = 4.0
+
+
+def marker_fates(session_events: pd.DataFrame, alignments: list[Alignment]) -> pd.DataFrame:
+    """The session's markers, each with its `fate`, the code `received`, and if it is `placed`."""
+    table = session_events.set_axis(pd.RangeIndex(1, len(session_events) + 1, name="marker"))
+    altered = {row: code for it in alignments for row, code in it.findings.altered.items()}
+    placed = table.index.isin(pd.concat([it.events["marker"] for it in alignments]))
+    cases = [table["sent"] == 0, table.index.isin(list(altered)), placed]
+    fate = np.select(cases, ["not_sent", "altered", "matched"], "missing")
+    return table.assign(fate=fate, placed=placed, received=table.index.map(altered))
+
+
+def alignment_blocks(events: pd.DataFrame, alignments: Mapping[str, Alignment]) -> list[Block]:
+    """For a session's markers and its recordings, each under the name to show."""
+    fates = marker_fates(events, list(alignments.values()))
+    extra: Counter[int] = sum((Counter(it.findings.extra) for it in alignments.values()), Counter())
+    counts = fates["fate"].value_counts().reindex(FATES, fill_value=0)
+    blocks: list[Block] = [
+        f"Of {len(fates) - counts['not_sent']:,} markers sent, {counts['matched']:,} arrived "
+        f"intact, {counts['altered']:,} altered and {counts['missing']:,} are missing; "
+        f"{extra.total():,} in the recording are extra."
+    ]
+    if counts["not_sent"]:
+        blocks.append(Caution(f"{counts['not_sent']:,} more never left the PC."))
+    blocks += _unrecorded(fates, list(alignments.values()))
+    blocks += _lost_trials(fates)
+    for name, alignment in alignments.items():
+        blocks += _recording(name, alignment.findings)
+    return [*blocks, *_tables(fates, extra)]
+
+
+def _unrecorded(fates: pd.DataFrame, alignments: list[Alignment]) -> list[Block]:
+    """The session's stretches before, between and after the matched segments."""
+    segments = sorted(ends for it in alignments for ends in it.findings.segments)
+    bounds = np.reshape([0, *np.ravel(segments), len(fates) + 1], (-1, 2))
+    blocks: list[Block] = []
+    for after, before in bounds:
+        if len(trials := fates.loc[after + 1 : before - 1, "trial"].dropna().astype(int).unique()):
+            cause = "A pause or a jump of a clock"
+            cause = "A late start" if after == 0 else cause
+            cause = "An early stop" if before > len(fates) else cause
+            blocks.append(
+                Caution(f"{cause}: {_trials(trials)} not recorded, or not with certainty.")
+            )
+    return blocks[:MOST_LISTED]
+
+
+def _lost_trials(fates: pd.DataFrame) -> list[Block]:
+    blocks: list[Block] = []
+    for name, kinds in (("feedback", FEEDBACK), ("onset", ("onset",))):
+        lost = fates.loc[fates["trial_type"].isin(kinds) & ~fates["placed"], "trial"].astype(int)
+        if len(lost):
+            blocks.append(Caution(f"Left out of {name}-locked epochs: {_trials(lost.to_numpy())}."))
+    return blocks or ["Every trial's onset and feedback has its place in the recording."]
+
+
+def _trials(numbers: np.ndarray) -> str:
+    return f"trial{'s' * (len(numbers) > 1)} {spans(sorted(numbers))}"
+
+
+def _recording(name: str, findings: Findings) -> list[Block]:
+    clocks = findings.clocks
+    offsets = ", then ".join(f"{offset:+.3f} s" for offset in clocks.offsets[:MOST_LISTED])
+    blocks: list[Block] = [
+        f"{name} ({findings.rate:g} Hz; codes from {findings.source}): offset {offsets}; drift "
+        f"{clocks.drift_ppm:+.1f} ppm; jitter {clocks.jitter_ms:.2f} ms (SD), at most "
+        f"{clocks.worst_ms:.1f} ms."
+    ]
+    if clocks.jitter_ms > MUCH_JITTER_MS:
+        blocks.append(Caution("That much jitter blurs early ERPs. Check the trigger box's driver."))
+    if findings.faults:
+        blocks.append(_faults(findings.faults, "Codes were restored from the markers' timing. "))
+    if light := findings.light:
+        blocks.append(
+            f"Photodiode on {light.channel}: light came {light.median_ms:.1f} ms after the marker "
+            f"(median; SD {light.sd_ms:.2f} ms, at most {light.longest_ms:.1f} ms), seen on "
+            f"{light.seen:,} of {light.flips:,} flips. Onsets are corrected by it."
+        )
+    return blocks
+
+
+def _faults(faults: list[str], meanwhile: str = "") -> Caution:
+    return Caution(
+        f"Faulty trigger line: {'; '.join(faults)}. {meanwhile}Check the cable, and that the "
+        "recorder reads all eight bits."
+    )
+
+
+def _tables(fates: pd.DataFrame, extra: Counter[int]) -> list[Block]:
+    by_code = pd.crosstab(fates["value"], fates["fate"]).reindex(columns=FATES)
+    by_code = by_code.join(pd.Series(extra, name="extra", dtype=float), how="outer")
+    by_code = by_code.fillna(0).astype(int).rename_axis("code").reset_index()
+    blocks: list[Block] = [Table("eeg-codes", by_code, "Markers, code by code.", folded=True)]
+    columns = ["onset", "trial", "trial_type", "value", "fate", "received"]
+    if len(troubled := fates.loc[fates["fate"] != "matched", columns]):
+        caption = "Each marker that did not arrive intact, in the session's time."
+        troubled = troubled.astype({"trial": "Int64", "received": "Int64"})
+        blocks.append(Table("eeg-troubled-markers", troubled, caption, folded=True))
+    return blocks
+
+
+def sweep_blocks(sweep: Sweep) -> list[Block]:
+    blocks: list[Block] = [
+        f"{sweep.intact} of the codes 1 to {sweep.last_code} arrived intact, "
+        f"{sweep.spacing_ms:.1f} ms apart with {sweep.jitter_ms:.2f} ms of jitter (SD); "
+        f"{sweep.extra} markers among them are extra."
+    ]
+    if sweep.missing:
+        blocks.append(Caution(f"Missing: {spans(sweep.missing, MOST_LISTED)}."))
+    if sweep.altered:
+        some = ", ".join(f"{a} as {b}" for a, b in list(sweep.altered.items())[:MOST_LISTED])
+        blocks.append(Caution(f"{len(sweep.altered)} arrived altered, such as {some}."))
+    if sweep.faults:
+        blocks.append(_faults(list(map(str, sweep.faults))))
+    return [*blocks, "The trigger lines work."] if sweep.passed else blocks

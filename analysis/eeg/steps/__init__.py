@@ -1,0 +1,1 @@
+"""What each EEG command does, step by step, and prints."""

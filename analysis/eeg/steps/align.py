@@ -1,0 +1,44 @@
+"""`ctslab eeg align`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from analysis.eeg.aligning import match_recordings, store_recordings
+from analysis.eeg.matching.sweep import check_sweep
+from analysis.eeg.reading.recording import read_recording
+from analysis.eeg.report.markers import alignment_blocks, sweep_blocks
+from analysis.eeg.report.terminal import show
+from analysis.eeg.stored import eeg_folder, stored_runs
+from analysis.reports.sections import write_section
+
+
+def align_session(
+    paths: Sequence[Path],
+    data: Path,
+    participant: str,
+    photodiode: str | None,
+    *,
+    replace: bool,
+    store: bool,
+) -> None:
+    found = match_recordings(paths, data, participant, photodiode)
+    session = found[0].session
+    if not (store and all(matched.has_signal for matched in found)):
+        named = {matched.recording.path.name: matched.alignment for matched in found}
+        show([*alignment_blocks(session.events, named), "Nothing was stored."])
+        return
+    from analysis.reports.after_session import write_reports
+
+    runs = store_recordings(found, replace=replace)
+    show(f"{it.recording.path} is run {run.number}." for it, run in zip(found, runs, strict=True))
+    stored = {f"Run {run.number}": run.read() for run in stored_runs(session)}
+    blocks = alignment_blocks(session.events, stored)
+    write_section(session.derivatives, "eeg-markers", "EEG markers", blocks, quality=True)
+    show([*blocks, f"Stored in {eeg_folder(session).absolute()}"])
+    show([f"Report: {write_reports(session).absolute()}"])
+
+
+def align_sweeps(paths: Sequence[Path]) -> None:
+    for path in paths:
+        sweep = check_sweep(list(read_recording(path).sources.values()))
+        show([f"{path}:", *sweep_blocks(sweep)])

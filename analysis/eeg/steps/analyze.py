@@ -1,0 +1,78 @@
+"""`ctslab eeg analyze`."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import track
+
+from analysis.eeg.channels import layout
+from analysis.eeg.cleaned import cleaned_files
+from analysis.eeg.report import methods
+from analysis.eeg.report.results import findings, result_blocks
+from analysis.eeg.report.terminal import show
+from analysis.eeg.settings import Settings
+from analysis.eeg.study import analyze_study
+from analysis.measures.inclusion import left_out
+from analysis.reports.analyze import analyze
+from analysis.reports.blinding import HOW_TO_UNBLIND, hidden_studies
+from analysis.reports.sections import Table, write_section
+from protocols.refusal import Refusal, did_you_mean
+from session.record import folders, ledger
+from session.record.dataset import StoredSession, load_sessions
+
+
+def analyze_folder(
+    data: Path,
+    settings: Settings,
+    *,
+    participant: str | None,
+    visit: int,
+    protocol: str | None,
+    cleaned: Path | None,
+    unblind: str | None,
+) -> None:
+    layout(settings.montage)
+    sessions = _one_study(load_sessions(data, participant), visit, protocol)
+    files = cleaned_files(cleaned, sessions) if cleaned else None
+    excluded = {} if participant else left_out(sessions, ledger.verdicts(data))
+    if hidden_studies(data, sessions, unblind):
+        raise Refusal(f"This study is blind. {HOW_TO_UNBLIND}")
+    counted = [it for it in sessions if (it.participant, it.visit) not in excluded]
+    if not counted:
+        raise Refusal("Everyone is left out of group results. Give one person with --participant.")
+    console = Console(stderr=True)
+    progress = partial(
+        track, description="EEG", console=console, transient=True, disable=not console.is_terminal
+    )
+    study = analyze_study(counted, settings, files, progress)
+    study = replace(
+        study, left_out={who: why for (who, _), why in excluded.items()} | study.left_out
+    )
+    said = [*methods.who(study), *findings(study.group, settings)]
+    show(said)
+    blocks = [
+        *said,
+        *result_blocks(study.group, study.people["transfer"]),
+        Table("eeg-people", study.people.reset_index(), "Each person's EEG.", folded=True),
+        methods.how(settings, cleaned=bool(cleaned)),
+    ]
+    folder = sessions[0].derivatives if participant else folders.derivatives_folder(data)
+    write_section(folder, "eeg-results", "Model-based EEG", blocks)
+    analyze(data, participant, unblinded=unblind is not None)
+    show([f"Report: {(folder / 'report.html').absolute()}"])
+
+
+def _one_study(
+    sessions: list[StoredSession], visit: int, protocol: str | None
+) -> list[StoredSession]:
+    sessions = [session for session in sessions if session.visit == visit]
+    names = sorted({session.protocol.name for session in sessions})
+    if not sessions:
+        raise Refusal(f"No session is of visit {visit}. Give another --visit.")
+    if protocol and protocol not in names:
+        raise Refusal(f"No session ran '{protocol}'. {did_you_mean(protocol, names)}")
+    if not protocol and len(names) > 1:
+        raise Refusal(f"The folder holds {' and '.join(names)}. Choose one with --protocol.")
+    return [session for session in sessions if session.protocol.name == (protocol or names[0])]

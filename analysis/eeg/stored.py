@@ -1,0 +1,79 @@
+"""A session's aligned recordings, as the BIDS dataset holds them: one `run` for each file."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.eeg.alignment import Alignment, Findings
+from protocols.refusal import Refusal
+from session.record import folders
+from session.record.columns import EVENTS, Column
+from session.record.dataset import StoredSession
+from session.record.files import MISSING, write_json, write_tsv
+from session.record.spreadsheets import read_cells
+
+SIDECAR_KEY = "ctslab"
+SIGNAL_SUFFIXES = (".vhdr", ".bdf", ".edf")
+COLUMNS = {
+    "onset": Column("seconds", "The event, from the first sample: marker_onset - delay + lag."),
+    **{name: EVENTS[name] for name in ("duration", "trial_type", "value", "trial", "delay")},
+    "marker_onset": Column("seconds", "The marker as the amplifier stored it."),
+    "lag": Column("seconds", "From the flip to light, by the photodiode or else the rig file."),
+    "marker": Column("count", "The row of the session's beh/*_events.tsv, from 1."),
+    "segment": Column("count", "Rises after a pause, a jump of a clock or a resumed session."),
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    session: StoredSession = field(compare=False)
+    number: int
+
+    def path(self, suffix: str) -> Path:
+        return eeg_folder(self.session) / f"{self.session.stem}_run-{self.number}_{suffix}"
+
+    def files(self) -> list[Path]:
+        return sorted(self.path("").parent.glob(self.path("*").name))
+
+    @property
+    def signal(self) -> Path:
+        paths = [self.path(f"eeg{suffix}") for suffix in SIGNAL_SUFFIXES]
+        return next(filter(Path.is_file, paths), paths[0])
+
+    def channels(self) -> pd.DataFrame:
+        """The table in which a lab may mark channels as bad."""
+        return read_cells(self.path("channels.tsv"), ["name", "type", "status"])
+
+    def read(self) -> Alignment:
+        types = {name: column.dtype for name, column in COLUMNS.items()}
+        try:
+            findings = json.loads(self.path("eeg.json").read_bytes())[SIDECAR_KEY]
+            events = pd.read_csv(self.path("events.tsv"), sep="\t", dtype=types, na_values=MISSING)
+            return Alignment(events[list(COLUMNS)], Findings.model_validate(findings))
+        except (OSError, ValueError, KeyError) as error:
+            raise Refusal(
+                f"{self.path('events.tsv')} or its _eeg.json is not as `ctslab eeg align` wrote "
+                "it. Align the recording again, with --replace."
+            ) from error
+
+    def write(self, alignment: Alignment) -> None:
+        """The table of events comes last, because it is what shows that the run is complete."""
+        sidecar = json.loads(self.path("eeg.json").read_bytes())
+        findings = alignment.findings.model_dump(mode="json")
+        write_json(self.path("eeg.json"), sidecar | {SIDECAR_KEY: findings})
+        write_json(self.path("events.json"), {name: it.sidecar() for name, it in COLUMNS.items()})
+        events = alignment.events[list(COLUMNS)].astype({"trial": "Int64"})
+        write_tsv(self.path("events.tsv"), events.sort_values("onset", kind="stable"))
+
+
+def eeg_folder(session: StoredSession) -> Path:
+    return session.root / folders.visit_folder(session.info) / "eeg"
+
+
+def stored_runs(session: StoredSession) -> list[Run]:
+    names = (path.name for path in eeg_folder(session).glob(f"{session.stem}_run-*_events.tsv"))
+    numbers = (re.search(r"_run-([1-9]\d*)_events", name) for name in names)
+    return [Run(session, number) for number in sorted(int(found[1]) for found in numbers if found)]

@@ -1,0 +1,116 @@
+"""Signs that contexts were clustered (Collins & Frank 2016, Figures S1 and S2)."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import pandas as pd
+
+from analysis.measures.history import regression_weights, regressors
+from analysis.measures.inference import Finding, counts_test, mean_test, share_test
+from analysis.measures.keys import BLOCK, per_person
+from analysis.measures.transfer import transfer_phases
+from protocols.schema import Protocol
+
+PREDICTORS = {
+    "earlier_correct": "earlier correct trials",
+    "delay": "delay",
+    "delay_since_correct": "delay since correct",
+    "task_set": "shared task-set",
+    "other_context": "correct in the other context",
+}
+CHOICES = ("popular", "rare", "other")
+
+
+def sharing_phases(protocol: Protocol) -> dict[str, str]:
+    """The phases whose favoured condition has several contexts with one task-set, and its name."""
+    return {
+        phase.name: rule.of
+        for phase, rule in transfer_phases(protocol)
+        if len(group := phase.conditions[rule.of]) > 1
+        and len({protocol.contexts[context] for context in group}) == 1
+    }
+
+
+def history_weights(
+    trials: pd.DataFrame, protocol: Protocol, within: bool = False, delay: str = "delay"
+) -> pd.DataFrame:
+    """Each block's and phase's regression weights, on all trials or `within` the shared set."""
+    sharing = sharing_phases(protocol)
+    own = trials[trials["phase"].isin(list(sharing))]
+    shared = own["condition"].to_numpy(object) == own["phase"].map(sharing).to_numpy(object)
+    table = own.join(regressors(own)).assign(task_set=shared)
+    last = "other_context" if within else "task_set"
+    return regression_weights(table[shared] if within else table, ["earlier_correct", delay, last])
+
+
+def weight_tests(weights: pd.DataFrame, phases: Sequence[str], name: str) -> list[Finding]:
+    """Each weight in each phase, then its change from one phase to the next."""
+    findings = []
+    for predictor in (it for it in weights if it in PREDICTORS):
+        wide = per_person(weights, [predictor], ["phase"])[predictor].unstack()
+        wide = wide.reindex(columns=phases).astype(float)
+        tested = {phase: wide[phase] for phase in phases}
+        tested |= {f"{new} − {old}": wide[new] - wide[old] for old, new in pairwise(phases)}
+        findings += [
+            mean_test(
+                f"{name}:{predictor}:{where.replace(' − ', '-')}",
+                f"{PREDICTORS[predictor].capitalize()}, {where}",
+                values,
+                "log-odds",
+            )
+            for where, values in tested.items()
+        ]
+    return findings
+
+
+class Rivals(NamedTuple):
+    phase: str
+    popular: str  # the old task-set that more contexts had
+    rare: str
+
+
+def rivals(protocol: Protocol) -> Rivals | None:
+    """The first phase of new contexts and old stimuli that follows two unequally shared sets."""
+    met: set[tuple[str, str]] = set()
+    for phase in protocol.phases_of(1):
+        contexts, inputs = {context for context, _ in met}, protocol.inputs(phase)
+        sets = Counter(protocol.contexts[context] for context in contexts).most_common()
+        if len(sets) == 2 and sets[0][1] > sets[1][1] and contexts.isdisjoint(phase.contexts):
+            known = {(protocol.contexts[context], stimulus) for context, stimulus in met}
+            popular, rare = (protocol.task_sets[name] for name, _ in sets)
+            if not phase.choose_context and all(
+                {(name, stimulus) for name, _ in sets} <= known
+                and popular[stimulus] != rare[stimulus]
+                for _, stimulus in inputs
+            ):
+                return Rivals(phase.name, sets[0][0], sets[1][0])
+        met.update(inputs)
+    return None
+
+
+def first_choices(trials: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
+    """A row for each block: whose action its first answer in the new contexts was."""
+    if not (sets := rivals(protocol)):
+        return trials[BLOCK].iloc[:0].assign(choice="")
+    first = trials[trials["phase"] == sets.phase].dropna(subset="action").drop_duplicates(BLOCK)
+    choice = pd.Series("other", first.index)
+    for name, task_set in (("popular", sets.popular), ("rare", sets.rare)):
+        choice[first["action"] == first["stimulus"].map(protocol.task_sets[task_set])] = name
+    return first[BLOCK].assign(choice=choice)
+
+
+def first_choice_tests(choices: pd.DataFrame, sets: Rivals, actions: int) -> list[Finding]:
+    """For each block of the first visit on its own, so that nobody counts twice."""
+    findings, first = [], choices[choices["visit"] == 1]
+    chances = [1 / actions, 1 / actions, 1 - 2 / actions][:actions]
+    for block, own in first.groupby("block"):
+        counts = [int((own["choice"] == name).sum()) for name in CHOICES][:actions]
+        name, where = f"first_choice:{block}", f"Block {block}: " * (first["block"].nunique() > 1)
+        label = f"{where}{sets.popular}'s action, among choices of its or {sets.rare}'s"
+        findings += [
+            share_test(f"{name}:binomial", label, counts[0], counts[0] + counts[1], 0.5),
+            counts_test(f"{name}:counts", f"{where}All choices against chance", counts, chances),
+        ]
+    return findings

@@ -1,0 +1,77 @@
+"""Positive transfer in accuracy, and negative transfer in the types of error."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import pandas as pd
+
+from analysis.measures.anova import anova
+from analysis.measures.error_types import ERROR_TYPES, SHORT_NAMES, error_shares, types_to_show
+from analysis.measures.inference import POINTS, Finding, mean_test
+from analysis.measures.keys import BLOCK, first_blocks, per_person
+from analysis.measures.transfer import transfer_phases
+from protocols.phases import Phase, Transfer
+from protocols.schema import Protocol
+
+
+def transfer_tests(transfers: pd.DataFrame, protocol: Protocol) -> list[Finding]:
+    """`transfers` is the table of `phase_transfer`."""
+    findings, phases = [], transfer_phases(protocol)
+    for phase, rule in phases:
+        own, name = transfers[transfers["phase"] == phase.name], f"transfer:{phase.name}"
+        label = f"{phase.name}: {rule.of} − {rule.against}"
+        findings.append(mean_test(name, label, per_person(own, ["transfer"])["transfer"], POINTS))
+        if len(first := first_blocks(own)) < len(own):
+            label += ", first block alone"
+            findings.append(mean_test(f"{name}:first", label, first["transfer"], POINTS))
+    for (before, old), (after, new) in pairwise(phases):
+        if (old.of, old.against) == (new.of, new.against):
+            findings += _phase_by_condition(transfers, before.name, after.name)
+    return findings
+
+
+def _phase_by_condition(transfers: pd.DataFrame, before: str, after: str) -> list[Finding]:
+    own, name = transfers[transfers["phase"].isin([before, after])], f"growth:{before}:{after}"
+    means = per_person(own, ["accuracy_of", "accuracy_against"], ["phase"])
+    wide = (means["accuracy_of"] - means["accuracy_against"]).unstack()
+    wide = wide.reindex(columns=[before, after])
+    label = f"That difference, {after} − {before}"
+    return [
+        mean_test(name, label, wide[after] - wide[before], POINTS),
+        *anova(name, f"{before} and {after}: ", means.rename_axis(columns="condition").stack()),
+    ]
+
+
+def slope_test(early: pd.DataFrame, phase: Phase, rule: Transfer) -> Finding:
+    """Whether accuracy rises faster over the trials of `early_trials` in one condition."""
+    own = early[early["phase"] == phase.name].dropna(subset="correct")
+    curve = [own["participant"], own["condition"]]
+    centred = own["presentation"] - own["presentation"].groupby(curve).transform("mean")
+    slopes = (centred * own["correct"]).groupby(curve).sum() / (centred**2).groupby(curve).sum()
+    wide = slopes.unstack().reindex(columns=[rule.of, rule.against])
+    label = f"{phase.name}: gain per presentation, {rule.of} − {rule.against}"
+    return mean_test(f"slope:{phase.name}", label, wide[rule.of] - wide[rule.against], POINTS)
+
+
+def error_rows(trials: pd.DataFrame, by: Sequence[str], types: Sequence[str] = ()) -> pd.DataFrame:
+    """A row for each block, value of `by` and `error_type`, with its `share` of answered trials."""
+    shares = error_shares(trials, [*BLOCK, *by], types or types_to_show(trials)).reset_index()
+    return shares.melt([*BLOCK, *by], var_name="error_type", value_name="share")
+
+
+def error_tests(
+    errors: pd.DataFrame, rule: Transfer, name: str = "errors", label: str = ""
+) -> list[Finding]:
+    """Condition × error type, from the `error_rows` of one phase by condition."""
+    own = errors[errors["condition"].isin([rule.of, rule.against])]
+    shares = per_person(own, ["share"], ["condition", "error_type"])["share"]
+    first, *others = ERROR_TYPES[:3]
+    cells = pd.MultiIndex.from_product([[rule.of, rule.against], [first, *others]])
+    wide = shares.unstack(["condition", "error_type"]).reindex(columns=cells)
+    findings, neglected = anova(name, label, shares), wide[rule.against, first]
+    for other in others:
+        words = f"{label}NC − {SHORT_NAMES[other]} errors in {rule.against}"
+        excess = neglected - wide[rule.against, other]
+        findings.append(mean_test(f"{name}:NC-{SHORT_NAMES[other]}", words, excess, POINTS))
+    words = f"{label}NC errors, {rule.against} − {rule.of}"
+    return [*findings, mean_test(f"{name}:NC", words, neglected - wide[rule.of, first], POINTS)]

@@ -1,0 +1,117 @@
+"""A data folder's analysis: each session's results, then the study's."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.fitting.choices import split_sessions
+from analysis.fitting.parallel import run_all
+from analysis.fitting.stored import stored_fits
+from analysis.models.registry import fittable_model
+from analysis.reports import results
+from analysis.reports.blinding import hidden_studies
+from protocols.refusal import Refusal
+from session.record import folders
+from session.record.dataset import StoredSession, load_sessions
+
+SECONDS_A_REPORT = 1.0
+
+
+@dataclass(frozen=True)
+class Analysis:
+    sessions: list[StoredSession]
+    hidden: set[str]  # the blind protocols, whose results are not shown
+    problems: list[str]  # a line for each person or session that had to be skipped
+    report: Path  # the study's, or with one participant that of their last visit
+
+
+def analyze(
+    root: Path,
+    participant: str | None = None,
+    models: Sequence[str] | None = None,
+    unblind: str | None = None,
+    unblinded: bool = False,
+) -> Analysis:
+    """Makes what is new or changed. `models` take the place of each protocol's own.
+
+    `unblind` is a reason to show a blind study's results, and is logged. A caller that has logged
+    its own passes `unblinded`.
+    """
+    for model in models or ():
+        fittable_model(model)
+    with results.refusing_unwritable():
+        sessions, problems = _readable(root, participant, models)
+        hidden = set() if unblinded else hidden_studies(root, sessions, unblind)
+        fits = stored_fits([it for it in sessions if it.protocol.name not in hidden], models)
+        problems += _write_session_reports(sessions, fits, hidden)
+        results.join_tables(root, None if participant else sessions)
+        if participant:
+            return Analysis(sessions, hidden, problems, sessions[-1].derivatives / "report.html")
+        from analysis.reports.page import publish
+        from analysis.reports.study.report import study_page
+
+        page = study_page(root, sessions, fits, hidden, problems)
+        return Analysis(sessions, hidden, problems, publish(folders.derivatives_folder(root), page))
+
+
+def _load(root: Path, participant: str | None) -> tuple[list[StoredSession], list[str]]:
+    """Everyone at once or, if a file is refused, person by person to find whose it is."""
+    try:
+        return load_sessions(root, participant), []
+    except Refusal as refusal:
+        if participant is not None:
+            raise
+        first = refusal
+    sessions, problems = [], []
+    for person in sorted({it.name for it in (*root.glob("sub-*"), *root.glob("sourcedata/sub-*"))}):
+        try:
+            sessions += load_sessions(root, person)
+        except Refusal as refusal:
+            problems.append(f"{person}: {refusal}")
+    if not sessions:
+        raise first
+    return sessions, problems
+
+
+def _readable(
+    root: Path, participant: str | None, models: Sequence[str] | None
+) -> tuple[list[StoredSession], list[str]]:
+    loaded, problems = _load(root, participant)
+    sessions = []
+    for session in loaded:
+        try:
+            for model in models or session.protocol.models:
+                fittable_model(model)
+            split_sessions(session.trials, session.protocol.actions)
+            _ = session.events
+            sessions.append(session)
+        except Refusal as refusal:
+            problems.append(f"{session.stem}: {refusal}")
+    if not sessions:
+        raise Refusal(problems[0])
+    return sessions, problems
+
+
+def _write_session_reports(
+    sessions: Sequence[StoredSession], fits: pd.DataFrame, hidden: Collection[str]
+) -> list[str]:
+    rows, stale = fits.groupby(["participant", "visit"]).indices, []
+    for session in sessions:
+        own = None
+        if session.protocol.name not in hidden:
+            own = results.own_fits(fits.iloc[rows[session.participant, session.visit]])
+        if not results.is_current(session, own):
+            stale.append((session, own))
+    outcomes = run_all(_write_report, stale, SECONDS_A_REPORT * len(stale), "Session reports")
+    return [problem for problem in outcomes if problem]
+
+
+def _write_report(session: StoredSession, fits: pd.DataFrame | None) -> str | None:
+    try:
+        with results.refusing_unwritable():
+            results.write_session_report(session, fits)
+    except Exception as error:  # whatever it is, everyone else's reports must still be made
+        return f"{session.stem}: its report could not be made. {error}"
+    return None

@@ -1,0 +1,127 @@
+"""The study report. Each protocol in the folder has a part of its own."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.measures.inclusion import left_out
+from analysis.reports.blinding import HOW_TO_UNBLIND, blind_studies
+from analysis.reports.page import Page
+from analysis.reports.sections import Block, Caution, Facts, Picture, Section, Table, read_sections
+from analysis.reports.study import clustering, factors, learning, models, structure
+from analysis.reports.study.methods import methods
+from analysis.reports.study.overview import LeftOut, overview
+from analysis.reports.study.sample import Inapplicable, Sample
+from analysis.reports.style import styled
+from analysis.reports.wording import counted, listed, people
+from session.record import folders, ledger
+from session.record.dataset import StoredSession
+
+ANALYSES: dict[str, Callable[[Sample], Section]] = {
+    "Learning curves": learning.learning,
+    "Transfer": learning.transfer,
+    "Error types": learning.errors,
+    "Switch costs": structure.costs,
+    "Three groups": structure.groups,
+    "Errors by hierarchy": structure.ranked_errors,
+    "What predicts accuracy": clustering.history,
+    "First choice": clustering.first_choice,
+    "Models compared": models.comparison,
+    "Fits by group": models.by_group,
+    "Weights by group": models.weights,
+    "Flat against structured learning": models.prediction_errors,
+    "Key mapping": factors.key_classes,
+    "Between-person factors": factors.factors,
+    "Visits": factors.visits,
+}
+
+
+@styled()
+def study_page(
+    root: Path,
+    sessions: Sequence[StoredSession],
+    fits: pd.DataFrame,
+    hidden: Collection[str],
+    problems: Sequence[str],
+) -> Page:
+    """`hidden` names the protocols whose results stay unseen; `problems` what couldn't be read."""
+    studies: dict[str, list[StoredSession]] = {}
+    for session in sessions:
+        studies.setdefault(session.protocol.name, []).append(session)
+    log = ledger.read_ledger(root)
+    verdicts = ledger.standing(log)
+    out = left_out(sessions, verdicts)
+    cautions = [*(f"Not analysed: {it}" for it in problems), *_notices(sessions, hidden, log)]
+    sections = [Section("", [Caution(text) for text in cautions])] * bool(cautions)
+    for name, own in studies.items():
+        part = _part(own, None if name in hidden else fits, out, overview(own, out, verdicts))
+        sections += [_named(it, name) for it in part] if len(studies) > 1 else part
+    added = read_sections(folders.derivatives_folder(root))
+    sections += [section for section in added if section.quality or not hidden]
+    everyone = len({session.participant for session in sessions})
+    subtitle = f"{people(everyone)} · {counted(len(sessions), 'session')}"
+    kinds = {session.info.kind for session in sessions}
+    return Page("Study report", listed(studies), subtitle, kinds, sections, contents=True)
+
+
+def _notices(
+    sessions: Sequence[StoredSession], hidden: Collection[str], log: list[ledger.Entry]
+) -> list[str]:
+    notices = []
+    if len(names := {session.protocol.name for session in sessions}) > 1:
+        notices.append(f"This folder holds {len(names)} protocols. Each is analysed on its own.")
+    if hidden:
+        notices.append(f"{listed(sorted(hidden))} is blind: no result is shown. {HOW_TO_UNBLIND}")
+    if blind_studies(sessions) and (seen := [it for it in log if it.action == "unblind"]):
+        notices.append(
+            f"This blind study was unblinded {counted(len(seen), 'time')}, first on "
+            f"{seen[0].time[:10]}: {seen[0].reason}"
+        )
+    if gone := sum(it.action == "withdraw" for it in ledger.standing(log).values()):
+        notices.append(f"{people(gone)} withdrew; their data is in no result or count.")
+    return notices
+
+
+def _part(
+    sessions: Sequence[StoredSession], fits: pd.DataFrame | None, out: LeftOut, who: Section
+) -> list[Section]:
+    counting = [it for it in sessions if (it.participant, it.visit) not in out]
+    results: list[Section] = []
+    notes: list[Block] = []
+    fitted: list[str] = []
+    if fits is not None and counting:
+        keys = pd.MultiIndex.from_frame(fits[["participant", "visit"]])
+        sample = Sample(counting, fits[keys.isin([(it.participant, it.visit) for it in counting])])
+        results, fitted = _results(sample), sample.fits["model"].unique().tolist()
+        text = "Statistics count people. Tests are two-sided, and not corrected for their number."
+        if sample.paper:
+            text += f" Beside them stand those of {sample.paper.source}, which had this design."
+        notes.append(text)
+    elif not counting:
+        notes.append("No session counts, so there are no group results.")
+    rows = [(it.title, it.gist, "") for it in (who, *results) if it.gist]
+    glance = Section("", [Facts(rows, f"{sessions[0].protocol.name} at a glance"), *notes])
+    return [glance, who, *results, methods(sessions, counting, fitted)]
+
+
+def _results(sample: Sample) -> list[Section]:
+    sections, skipped = [], []
+    for title, analysis in ANALYSES.items():
+        try:
+            sections.append(analysis(sample))
+        except Inapplicable as reason:
+            skipped.append((title, f"{str(reason)[0].upper()}{str(reason)[1:]}.", ""))
+    return sections + [Section("What does not apply", [Facts(skipped)])] * bool(skipped)
+
+
+def _named(section: Section, protocol: str) -> Section:
+    """With the protocol in its title, and before the names of its files."""
+    blocks = [
+        replace(it, name=f"{protocol}_{it.name}") if isinstance(it, Table | Picture) else it
+        for it in section.blocks
+    ]
+    data = {f"{protocol}_{name}": table for name, table in section.data.items()}
+    title = section.title and f"{protocol}: {section.title}"
+    return replace(section, title=title, blocks=blocks, data=data)

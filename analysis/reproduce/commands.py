@@ -1,0 +1,33 @@
+"""`ctslab reproduce`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def reproduce(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A folder for the report.")] = Path(
+        "reproduction"
+    ),
+    part: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Runs this part alone; repeat for more."),
+    ] = None,
+    seed: Annotated[
+        int, typer.Option(min=0, help="Another seed gives other simulated people.")
+    ] = 0,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Too few people to tell anything: shows that it runs.")
+    ] = False,
+) -> None:
+    """Run the papers' simulations, and report each published result beside ours."""
+    from analysis.reproduce.report import QUICK, claim_folder, tally, write_report
+    from analysis.reproduce.results import as_table, chosen_parts, run_parts
+
+    parts = chosen_parts(part or ())
+    claim_folder(out)
+    outcomes = run_parts(parts, seed, quick, progress=True)
+    report = write_report(out, outcomes, seed, quick)
+    print(QUICK if quick else tally(as_table(outcomes)))
+    print(f"Report: {report.absolute()}")

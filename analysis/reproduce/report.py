@@ -1,0 +1,98 @@
+"""The report of `reproduce`."""
+
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import pandas as pd
+
+from analysis.reports.page import Page, publish
+from analysis.reports.sections import Block, Caution, Section, Table
+from analysis.reports.wording import ERROR_KEY, number
+from analysis.reproduce.claims import DIFFERS, VERDICTS, Outcome
+from analysis.reproduce.results import as_table
+from analysis.reproduce.runs import QUICK_PEOPLE
+from protocols.refusal import Refusal
+
+ALL_RESULTS = "reproduced"
+
+RULES = (
+    "A result matches if all that the paper states of it holds here: its number lies in our 95% "
+    "interval, widened by the paper's own error; or, where the paper gives only a direction or "
+    "says that there is no effect, our interval agrees. Same direction: our interval excludes no "
+    "effect on the paper's side, but the size is another, or can't be compared. Anything else "
+    "differs. By chance alone, one in twenty effects that are truly absent will differ. "
+    "Points are percentage points."
+)
+TUNING = (
+    "The paper omits most of the network's parameters, so ours are not the authors'. They were "
+    "chosen on other seeds, for learning speed and stability and with the directions of these "
+    "effects in view. A match shows that the mechanism can give the effect, not that it must."
+)
+QUICK = (
+    f"A quick run has {QUICK_PEOPLE} people in each group. Its numbers and verdicts mean nothing."
+)
+
+
+def claim_folder(folder: Path) -> None:
+    """Before the long run: the report must be able to go there, and replace only its own files."""
+    try:
+        earlier = (folder / "tables" / f"{ALL_RESULTS}.tsv").is_file()
+        if folder.is_dir() and not earlier and any(folder.iterdir()):
+            raise Refusal(
+                f"{folder.absolute()} holds other files. Give --out a new or empty folder."
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise Refusal(
+            f"Can't write in {folder.absolute()}: {error.strerror}. Give --out another folder."
+        ) from None
+
+
+def tally(results: pd.DataFrame) -> str:
+    counts = ", ".join(
+        f"{verdict}: {(results['verdict'] == verdict).sum()}" for verdict in VERDICTS
+    )
+    return f"{len(results)} published results. {counts.capitalize()}."
+
+
+def write_report(folder: Path, outcomes: dict[str, Outcome], seed: int, quick: bool) -> Path:
+    results = as_table(outcomes)
+    sections = [_overview(results, quick)]
+    for part, outcome in outcomes.items():
+        own = results[results["part"] == part]
+        table = Table(f"{part}-results", own, "The published results beside ours.", _shown(own))
+        sections.append(Section(outcome.title, [outcome.method, table, *outcome.pictures]))
+    title = "Collins & Frank's simulations, run again"
+    subtitle = (
+        f"Psychological Review 120, 190–229 (2013) and Cognition 152, 160–169 (2016). Seed {seed}."
+    )
+    return publish(folder, Page("Reproduction", title, subtitle, (), sections, contents=True))
+
+
+def _overview(results: pd.DataFrame, quick: bool) -> Section:
+    blocks: list[Block] = [Caution(QUICK)] if quick else []
+    blocks += [tally(results), RULES, TUNING, ERROR_KEY]
+    if len(differing := results[results["verdict"] == DIFFERS]):
+        shown = pd.concat(
+            [differing["part"].rename("Part"), _shown(differing).iloc[:, :-1]], axis=1
+        )
+        blocks.append(Table("differing", differing, "The results that differ.", shown))
+    return Section("Summary", blocks, data={ALL_RESULTS: results})
+
+
+def _shown(results: pd.DataFrame) -> pd.DataFrame:
+    scale = results["unit"].map({"share": 100}).fillna(1)
+    ours, low, high = (
+        (results[it] * scale).map(number) for it in ("estimate", "ci_low", "ci_high")
+    )
+    unit = (" " + results["unit"]).replace({" share": "%", " r": "", " ": ""})
+    columns = {
+        "Result": results["result"],
+        "Published": results["published"],
+        "Ours": results["unit"].map({"r": "r = "}).fillna("") + ours + unit,
+        "95% interval": low + " to " + high,
+        "n": results["n"],
+        "Verdict": results["verdict"],
+    }
+    return pd.DataFrame(columns)

@@ -1,0 +1,75 @@
+"""Groups of simulated people, played in parallel. The result never depends on the number of cores."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from analysis.fitting.parallel import run_all
+from analysis.simulation import simulate
+from protocols.schema import Protocol
+
+Key = TypeVar("Key", bound=Hashable)
+
+BATCH = 18  # people in a job: one for each cell of Experiment 1
+QUICK_PEOPLE = 4
+_SECONDS_EACH = 0.05
+
+
+@dataclass(frozen=True)
+class Group:
+    protocol: Protocol
+    model: str
+    people: int
+    parameters: Mapping[str, float] = field(default_factory=dict)
+    cell: int | None = None
+    # Groups of the same twins hold the same people, who act alike until their tasks part.
+    twins: str | None = None
+    own_parameters: pd.DataFrame | None = None  # further ones, indexed by participant
+
+
+@dataclass(frozen=True)
+class Runs:
+    seed: int
+    quick: bool = False
+    progress: str | None = None
+
+    def people(self, in_full: int) -> int:
+        return QUICK_PEOPLE if self.quick else in_full
+
+    def play(self, groups: Mapping[Key, Group]) -> dict[Key, pd.DataFrame]:
+        """Each group's trials. Its participants are numbered from 0."""
+        jobs, keys = [], []
+        for key, group in groups.items():
+            people = self.people(group.people)
+            stream = group.twins or f"{group.protocol.name} {group.model} {key}"
+            for first in range(0, people, BATCH):
+                seed = Random(f"{self.seed} {stream} {first}").getrandbits(32)
+                jobs.append((group, range(first, min(first + BATCH, people)), seed))
+                keys.append(key)
+        played = self.in_parallel(_play_batch, jobs, _SECONDS_EACH * BATCH)
+        return {
+            key: pd.concat(
+                [it for own, it in zip(keys, played, strict=True) if own == key], ignore_index=True
+            )
+            for key in groups
+        }
+
+    def in_parallel(
+        self,
+        work: Callable[..., pd.DataFrame],
+        jobs: Sequence[tuple[Any, ...]],
+        seconds_each: float,
+    ) -> list[pd.DataFrame]:
+        if self.quick:  # less work than starting other processes would be
+            return [work(*job) for job in jobs]
+        return run_all(work, jobs, seconds_each * len(jobs), self.progress)
+
+
+def _play_batch(group: Group, people: range, seed: int) -> pd.DataFrame:
+    own = group.own_parameters
+    parameters = [{**group.parameters, **({} if own is None else own.loc[it])} for it in people]
+    trials = simulate(group.protocol, group.model, len(people), seed, parameters, group.cell)
+    return trials.assign(participant=people.start + pd.factorize(trials["participant"])[0])

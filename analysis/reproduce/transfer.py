@@ -1,0 +1,77 @@
+"""Figure 2, bottom: transfer in C-TS, against α."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.measures.inference import Finding
+from analysis.reports.sections import Picture
+from analysis.reports.style import panels
+from analysis.reproduce import drawing
+from analysis.reproduce.claims import LESS, MORE, NO_EFFECT, Claim, Outcome, difference, mean
+from analysis.reproduce.clustering import GREEDY
+from analysis.reproduce.runs import Group, Runs
+from analysis.reproduce.scores import POINTS, accuracy, errors, stacked
+from protocols.loading import load_protocol
+
+ALPHAS = (0.1, 0.3, 1, 3, 10, 30, 100, 1000)
+EARLY = 5
+
+METHOD = (
+    "collins2013-exp1 with β = 20 and ε = 0. Accuracy is that of the first five presentations of "
+    "each input of the test phase; errors are those of the whole phase."
+)
+
+
+def run(runs: Runs) -> Outcome:
+    protocol = load_protocol("collins2013-exp1")
+    played = runs.play({it: Group(protocol, "cts", 180, GREEDY | {"alpha": it}) for it in ALPHAS})
+    exact = runs.play({"": Group(protocol, "cts-particles", 72, {"beta": GREEDY["beta"]})})[""]
+    low, high = played[1], played[1000]
+
+    def against_high(context: str) -> Finding:
+        return difference(*(accuracy(it, EARLY, context=context) for it in (low, high)), POINTS)
+
+    claims = [
+        Claim("Transfer, C3 minus C4, at α = 1", "positive", MORE, mean(transfer(low), POINTS)),
+        Claim("Transfer at α = 1000", "none", NO_EFFECT, mean(transfer(high), POINTS)),
+        Claim("C3, α = 1 minus α = 1000", "positive transfer", MORE, against_high("C3")),
+        Claim("C4, α = 1 minus α = 1000", "negative transfer", LESS, against_high("C4")),
+        Claim(
+            "Errors in C4, NC minus the mean of NS and NA",
+            "more NC",
+            MORE,
+            mean(excess_nc(low, "C4"), POINTS),
+        ),
+        Claim("Transfer of cts-particles", "positive", MORE, mean(transfer(exact), POINTS)),
+    ]
+    return Outcome("C-TS: transfer (Figure 2, bottom)", METHOD, claims, [_figure(played)])
+
+
+def transfer(trials: pd.DataFrame, first: int = EARLY) -> pd.Series:
+    return accuracy(trials, first, context="C3") - accuracy(trials, first, context="C4")
+
+
+def excess_nc(trials: pd.DataFrame, *contexts: str) -> pd.Series:
+    made = errors(trials[trials["context"].isin(contexts)])
+    return made["NC"] - (made["NS"] + made["NA"]) / 2
+
+
+def _figure(played: dict[float, pd.DataFrame]) -> Picture:
+    figure, (left, middle, right) = panels([1, 1, 1])
+    early = stacked(
+        {np.log10(key): it[it["presentation"] <= EARLY] for key, it in played.items()}, "log"
+    )
+    tested = drawing.by_context(played[1], "C3", "C4")
+    drawn = [
+        drawing.curves(
+            left,
+            "Early accuracy",
+            drawing.by_context(early, "C3", "C4"),
+            x="log",
+            x_label="log₁₀ α",
+        ),
+        drawing.curves(middle, "Learning at α = 1", tested),
+        drawing.error_bars(right, "Errors at α = 1", tested),
+    ]
+    caption = "C3 cues an old task-set, and C4 a new one that overlaps both old ones."
+    return drawing.finished("transfer", figure, caption, drawn)

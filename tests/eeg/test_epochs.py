@@ -1,0 +1,144 @@
+import shutil
+from dataclasses import replace
+
+import mne
+import numpy as np
+import pytest
+
+from analysis.eeg import commands, rehearsal
+from analysis.eeg.aligning import match_recordings, store_recordings
+from analysis.eeg.alignment import FEEDBACK
+from analysis.eeg.channels import scalp_info
+from analysis.eeg.cleaning import clean
+from analysis.eeg.epochs import load_epochs
+from analysis.eeg.settings import Settings
+from analysis.eeg.signals import Signal
+from analysis.eeg.study import analyze_study
+from analysis.fitting.stored import stored_fits, stored_values
+from protocols.refusal import Refusal
+from session.record.dataset import load_sessions
+from tests.eeg.files import write_recording
+
+AS_RECORDED = Settings(high_pass=0, low_pass=0, reference=("M1",), blinks=False, reject=0)
+
+
+@pytest.fixture(scope="module")
+def fitted(two_people, tmp_path_factory):
+    root = shutil.copytree(two_people, tmp_path_factory.mktemp("fitted") / "data")
+    stored_fits(load_sessions(root)[:1], ["frl", "srl"], progress=False)
+    return root
+
+
+@pytest.fixture
+def session(fitted, tmp_path):
+    return load_sessions(shutil.copytree(fitted, tmp_path / "my.data"))[0]
+
+
+def store(session, path, photodiode=None):
+    found = match_recordings([path], session.root, session.participant, photodiode)
+    return store_recordings(found)[0]
+
+
+def numbered(session, path, rate, pause=None):
+    """Cz has a bump 300 ms after feedback, of as many µV as the trial's number, on 20 mV."""
+    events, names = session.events, ["CZ", "EEG Pz", "Fz", "Oz", "C3", "M1"]
+    time = np.arange(int(events["onset"].max() + 8) * rate) / rate
+    data = 0.02 + np.tile(5e-6 * np.sin(7 * time), (len(names), 1))
+    for row in events[events["trial_type"].isin(FEEDBACK)].itertuples():
+        near = slice(int((row.onset + 5) * rate), int((row.onset + 5.6) * rate))
+        data[0, near] += row.trial * 1e-6 * np.exp(-(((time[near] - row.onset - 5.3) / 0.05) ** 2))
+    times = 5 + events["onset"].to_numpy()
+    if pause:
+        start, stop = (round(it * rate) / rate for it in pause)
+        data = np.delete(data, slice(round(start * rate), round(stop * rate)), axis=1)
+        kept = (times < start) | (times > stop)
+        times, events = (times - (stop - start) * (times > stop))[kept], events[kept]
+    return write_recording(path, times, events["value"].to_numpy(), rate, names, data)
+
+
+@pytest.mark.parametrize(("suffix", "rate"), [("bdf", 512), ("vhdr", 1000), ("set", 128)])
+def test_each_epoch_is_its_own_trials_at_any_rate(session, tmp_path, suffix, rate):
+    feedback = 5 + session.events.query("trial_type in @FEEDBACK").set_index("trial")["onset"]
+    pause = feedback[30] + 0.2, feedback[34] + 1.5
+    store(session, numbered(session, tmp_path / f"a.{suffix}", rate, pause))
+    epochs = load_epochs(session.root, session.participant, settings=AS_RECORDED)
+    trials, cz = epochs.metadata["trial"], epochs.get_data("Cz")[:, 0] * 1e6
+    assert trials.tolist() == [*range(1, 30), *range(35, 81)]
+    assert cz.max(axis=1) == pytest.approx(trials.to_numpy(), rel=0.01, abs=0.05)
+    assert epochs.times[cz.argmax(axis=1)] == pytest.approx(0.3, abs=0.0051)
+    expected = stored_values(session, "srl")["prediction_error"].to_numpy()[trials - 1]
+    assert epochs.metadata["spe"].tolist() == expected.tolist()
+
+
+def test_the_baseline_lies_before_the_onset_and_large_epochs_are_rejected(session, tmp_path):
+    events = session.events
+    data = np.tile(np.sin(np.arange(int(events["onset"].max() + 8) * 200)) * 5e-6, (3, 1))
+    onsets = np.rint((5 + events.query("trial_type == 'onset'")["onset"]) * 200).astype(int)
+    for trial, onset in enumerate(onsets, start=1):
+        data[0, onset + 5 : onset + 400] += (200 if trial == 9 else 20) * 1e-6
+    times, names = 5 + events["onset"].to_numpy(), ["Cz", "Pz", "M1"]
+    store(session, write_recording(tmp_path / "a.vhdr", times, events["value"], 200, names, data))
+    settings = replace(AS_RECORDED, reject=150)
+    epochs = load_epochs(session.root, session.participant, settings=settings)
+    assert set(range(1, 81)) - set(epochs.metadata["trial"]) == {9}
+    assert epochs.get_data("Cz") == pytest.approx(20e-6, abs=1e-7)
+    settings = replace(settings, baseline_at_onset=False)
+    epochs = load_epochs(session.root, session.participant, settings=settings)
+    assert epochs.get_data("Cz") == pytest.approx(0, abs=1e-7)
+
+
+def test_blinks_and_bad_electrodes_are_repaired():
+    settings, random = Settings(), np.random.default_rng(0)
+    info = scalp_info(rehearsal.CAP, settings.montage, settings.rate)
+    data = random.normal(0, 5e-6, (len(rehearsal.CAP), 12_000))
+    blinks = np.arange(2.0, 58, 4)
+    for eye in rehearsal.BLINK:
+        eye.add(data, info, blinks, np.full(len(blinks), 2))
+    data[12], data[20], data[23] = 0, 30 * data[20], np.nan
+    signal = Signal(data, info.ch_names, info.ch_names, ["O1"], [0, 12_000], None, None)
+    done = clean(signal, settings)
+    assert (done.interpolated, done.blinks) == (["T7", "CP6", "Pz", "O1"], len(blinks))
+    assert np.abs(data).max() < 40e-6  # the blinks were 500 µV
+
+
+def test_a_rehearsal_gives_one_persons_erps_and_weights(session, capsys):
+    run = store(session, rehearsal.write_recording(session.root, session), rehearsal.PHOTODIODE)
+    assert run.read().findings.light.median_ms == pytest.approx(12, abs=0.2)
+    table = run.path("channels.tsv")
+    rows = table.read_text(encoding="utf-8-sig").splitlines()
+    marked = [row.replace("good", "Bad") if row.startswith("T7\t") else row for row in rows]
+    table.write_text("\r\n".join(marked), encoding="utf-8")
+    commands.analyze(session.root, participant=session.participant)
+    assert "EEG of 1 person at 29 electrodes" in capsys.readouterr().out
+    page = (session.derivatives / "report.html").read_text(encoding="utf-8")
+    assert "Regression weights on correct trials" in page
+    people = (session.derivatives / "tables" / "eeg-people.tsv").read_text(encoding="utf-8")
+    assert "\tT7\t" in people
+    maps = {it.comment: it for it in mne.read_evokeds(next(session.derivatives.glob("*-ave.fif")))}
+    _, latency = maps["correct"].pick(["FCz"]).get_peak(mode="pos")
+    assert latency == pytest.approx(rehearsal.FPE.latency, abs=0.03)
+
+
+def test_the_labs_own_cleaned_data_is_used_as_it_is(session, tmp_path):
+    who, continuous = session.participant, numbered(session, tmp_path / "clean_raw.fif", 250)
+    store(session, continuous)
+    epochs = load_epochs(session.root, who, settings=AS_RECORDED)[10:]
+    epochs.save(tmp_path / "clean_epo.fif")
+    raw = mne.io.read_raw(continuous)
+    raw.annotations.append(raw.first_time, 5 + session.trials["onset_time"][9] + 2.5, "BAD_noise")
+    raw.save(tmp_path / "marked_raw.fif")
+    correct = session.trials.query("reward == 1 and trial > 10")["trial"]
+    for name in ("marked_raw.fif", "clean_epo.fif"):
+        study = analyze_study([session], cleaned={who: [tmp_path / name]})
+        erp = study.group.stack("correct")[0]
+        cz, pz = (study.group.info.ch_names.index(it) for it in ("Cz", "Pz"))
+        assert (erp[cz] - erp[pz]).max() == pytest.approx(correct.mean(), rel=0.01)
+    epochs.metadata["response_time"] += 0.01
+    epochs.save(tmp_path / "other_epo.fif")
+    with pytest.raises(Refusal, match="another person's"):
+        analyze_study([session], cleaned={who: [tmp_path / "other_epo.fif"]})
+
+
+def test_a_study_without_recordings_says_how_to_add_them(session):
+    with pytest.raises(Refusal, match="sim001: No recording; add it with `ctslab eeg align`"):
+        commands.analyze(session.root)

@@ -1,0 +1,101 @@
+from dataclasses import replace
+
+import mne
+import numpy as np
+import pandas as pd
+import pytest
+
+from analysis.eeg.channels import scalp_info
+from analysis.eeg.group import analyze_group
+from analysis.eeg.regression import design_matrix, regress
+from analysis.eeg.rehearsal import CAP
+from analysis.eeg.report.results import findings, result_blocks
+from analysis.eeg.settings import Settings
+from protocols.refusal import Refusal
+from tests.eeg import planting
+from tests.eeg.files import outside
+
+QUICK = replace(planting.SETTINGS, permutations=200)
+
+
+@pytest.fixture(scope="module")
+def everyone():
+    return [trials[:200] for trials in planting.people(12, seed=0)]
+
+
+@pytest.fixture
+def eeg():
+    return outside("eeglab/eeglab_data.set")
+
+
+def test_the_regression_equals_mnes(everyone):
+    design = design_matrix(everyone[0], "fpe")
+    data = np.random.default_rng(0).normal(size=(len(design), 3, 20))
+    epochs = mne.EpochsArray(data, scalp_info(CAP[:3], Settings.montage, 100), verbose="error")
+    theirs = mne.stats.linear_regression(epochs, design.to_numpy(), list(design))
+    for name, weights in regress(data, design).items():
+        assert weights == pytest.approx(theirs[name].beta.data, abs=1e-12)
+
+
+def test_the_added_regressor_is_orthogonal_to_all_others(everyone):
+    design = design_matrix(everyone[0], "spe")
+    assert list(design) == ["intercept", "spe", "response_time", "trial", "fpe_added"]
+    assert (design.T @ design["fpe_added"]).tolist() == pytest.approx([0, 0, 0, 0, 200], abs=1e-8)
+    with pytest.raises(Refusal, match="told apart"):
+        design_matrix(everyone[0].assign(spe=2 * everyone[0]["fpe"]), "fpe")
+
+
+def test_effects_planted_on_real_eeg_are_found_at_their_time_and_place(eeg, everyone):
+    group = planting.study(eeg, planting.fpe_and_spe, everyone, 0, QUICK)
+    test = group.tests["fpe"]
+    for region, wave in enumerate((planting.EARLY, planting.LATE), start=1):
+        weights = group.stack("fpe").mean(axis=0) * (test.regions == region)
+        electrode, sample = np.unravel_index(weights.argmax(), weights.shape)
+        assert group.info.ch_names[electrode] == wave.electrode
+        assert group.times[sample] == pytest.approx(wave.latency, abs=0.02)
+    assert planting.added_p(group, "fpe", "2") < 0.01
+    assert planting.added_p(group, "fpe", "1") > 0.05  # only FPE was planted there
+
+
+def test_a_response_locked_wave_and_drift_mislead_only_the_usual_analysis(eeg, everyone):
+    usual = replace(QUICK, covariates=False, baseline_at_onset=False)
+    assert planting.study(eeg, planting.response_and_drift, everyone, 0, QUICK).clusters.empty
+    assert len(planting.study(eeg, planting.response_and_drift, everyone, 0, usual).clusters)
+
+
+def test_with_no_effect_clusters_are_rare(eeg, everyone):
+    settings = replace(QUICK, permutations=100)
+    found = [planting.finds_a_cluster_in_nothing(eeg, everyone[:8], n, settings) for n in range(12)]
+    assert sum(found) <= 2  # 3 or more come about in 2% of runs at a true rate of 5%
+
+
+def test_regions_poles_and_transfer_reach_the_report():
+    random, settings = np.random.default_rng(0), Settings(rate=100, permutations=200)
+    transfer = pd.DataFrame({"transfer": np.linspace(0.1, 0.5, 10)}, list("abcdefghij"))
+    early, late = np.zeros((2, len(CAP), 101))
+    early[:3, 40:46], early[-3:, 42:50], late[13:16, 70:80] = 5, -5, 5
+    maps = [
+        {name: random.normal(size=early.shape) for name in ("fpe", "spe", "fpe_added", "spe_added")}
+        for _ in range(10)
+    ]
+    for own, amount in zip(maps, transfer["transfer"], strict=True):
+        own["fpe"] += early + late
+        own["spe_added"] += amount * early
+    group = analyze_group(maps, transfer, CAP, settings)
+    assert group.clusters[["region", "sign"]].to_numpy().tolist() == [[1, 1], [1, -1], [2, 1]]
+    assert group.clusters["start"].tolist() == pytest.approx([0.2, 0.22, 0.5], abs=0.011)
+    first = group.statistics.query("region == '1'").set_index("name")["estimate"]
+    assert first["spe_added"] == pytest.approx(5 * 0.3, abs=0.15)
+    assert first["spe_added_and_transfer"] > 0.9
+    assert "Added SPE: t(9)" in next(findings(group, settings))
+    names = {block.name for block in result_blocks(group, transfer["transfer"])}
+    assert {"eeg-clusters", "eeg-regions", "eeg-added-spe", "eeg-weight-maps"} <= names
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [{"rate": 0}, {"low_pass": 120}, {"reject": 1e-4}, {"epoch": (-200, 800)}, {"alpha": np.nan}],
+)
+def test_settings_out_of_range_are_refused(wrong):
+    with pytest.raises(Refusal, match="Give"):
+        Settings(**wrong)

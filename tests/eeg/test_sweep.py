@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+
+from analysis.eeg.matching.markers import Markers
+from analysis.eeg.matching.sweep import check_sweep
+from protocols.refusal import Refusal
+from tests.eeg.damage import session_markers
+
+CODES = np.arange(1, 256)
+
+
+def sweep(codes, start=3.0):
+    times = np.ceil((start + 0.03 * np.arange(len(codes))) * 250) / 250
+    return times[codes > 0], codes[codes > 0]
+
+
+def checked(*parts):
+    times, codes = (np.concatenate(column) for column in zip(*parts, strict=True))
+    order = np.argsort(times, kind="stable")
+    return check_sweep([Markers.of(times[order], codes[order])])
+
+
+@pytest.mark.parametrize("last", [255, 253])
+def test_a_whole_sweep_passes(last):
+    found = checked(sweep(CODES[:last]))
+    assert (found.passed, found.intact, found.faults) == (True, last, [])
+    assert found.spacing_ms == pytest.approx(30, abs=0.01)
+
+
+@pytest.mark.parametrize("bit", range(8))
+def test_each_dead_or_stuck_line_is_named(bit):
+    dead, stuck = checked(sweep(CODES & ~(1 << bit))), checked(sweep(CODES | 1 << bit))
+    assert [(it.bit, it.finding) for it in dead.faults] == [(bit, "never rises")]
+    assert [(it.bit, it.finding) for it in stuck.faults] == [(bit, "is stuck high")]
+    assert (dead.missing, dead.passed, len(stuck.altered)) == ([1 << bit], False, 127)
+
+
+def test_returns_to_a_stuck_rest_level_are_no_codes():
+    found = checked(sweep(CODES | 8), sweep(np.full(255, 8), start=3.012))
+    assert [str(it) for it in found.faults] == ["bit 3 is stuck high (the line worth 8)"]
+
+
+def test_lost_and_stray_codes_are_counted():
+    found = checked(sweep(CODES * ~np.isin(CODES, [1, 10, 13])), ([1.0, 5.005], [9, 9]))
+    assert (found.missing, found.extra, found.altered) == ([1, 10, 13], 1, {})
+
+
+def test_the_last_of_two_sweeps_counts():
+    assert checked(sweep(CODES & ~8), sweep(CODES, start=60)).passed
+
+
+def test_a_session_is_no_sweep():
+    with pytest.raises(Refusal, match="give --participant and --data"):
+        check_sweep([session_markers(0)])

@@ -1,0 +1,116 @@
+"""Experiment 2, killed at 50 random instants and resumed after each."""
+
+import random
+import threading
+import time
+
+import pytest
+
+from protocols.schedule import Schedule
+from session.record.dataset import load_sessions
+from session.record.events import Finished
+from session.record.folders import journal_paths
+from session.record.journal import read_journal
+from tests.support.bare_program import BARE
+from tests.support.commands import assert_valid_bids
+from tests.support.virtual_lab import KEYS
+
+KILLS = 50
+BRIEF_EXPERIMENT_2 = """
+extends: collins2013-exp2
+name: killed
+timing: {deadline: 1, feedback_delay: 0.04, feedback: 0.04, iti: 0.04}
+breaks: {between_blocks: false, lead_in: 0.05}
+phases:
+  learning: {repetitions: {min: 2, max: 4}, until: {correct: 1, of_last: 2}}
+  asymptote: {repetitions: 3}
+  test: {repetitions: 4, first_correct: {within: 8}}
+text: {instructions: [Go]}
+"""
+
+
+def play(lab, program, chance, known):
+    """Answers every picture until the program is gone or done."""
+    code = None
+    while program.process.poll() is None and lab.box.codes()[-1] != 2:
+        if (latest := lab.box.levels[-1][1]) > 100 and code != (code := len(lab.box.levels)):
+            time.sleep(chance.uniform(0.015, 0.04))
+            key = known.get(latest) or chance.choice(KEYS)
+            lab.fingers.tap(key)
+            time.sleep(0.06)
+            if 21 in lab.box.codes()[-1:]:
+                known[latest] = key
+        time.sleep(0.001)
+
+
+def seen_trials(markers):
+    """The codes of each trial whose feedback reached the amplifier, and when it did."""
+    trials, current = [], []
+    for marker in markers:
+        current = [marker.code] if marker.code > 100 else [*current, marker.code]
+        if marker.code in (21, 22, 23):
+            trials.append((sorted(current), marker.time))
+    return trials
+
+
+@pytest.mark.timeout(900)
+def test_no_finished_trial_is_lost_or_repeated(lab):
+    chance, known, killed_at, blocks_hit = random.Random(4), {}, [], set()
+    program = lab.run(lab.write_protocol(BRIEF_EXPERIMENT_2), "--seed", 11, command=BARE)
+    for kill in range(KILLS):
+        lab.open(program, pages=1)
+        [journal] = journal_paths(lab.data)
+        # Paced so that the kills spread over all of the session's 108 or more trials.
+        ahead = len(read_journal(journal).trials) > 2 * kill
+        killer = threading.Timer(chance.uniform(0, 0.25 if ahead else 0.8), program.process.kill)
+        killer.start()
+        play(lab, program, chance, known)
+        killer.join()
+        program.finish()
+        killed_at.append(time.monotonic())
+        blocks_hit |= {trial.block for trial in read_journal(journal).trials[-1:]}
+        if (
+            kill % 5 == 0
+        ):  # the system finishes a write for a killed process, but not in a power cut
+            with journal.open("ab") as file:
+                file.write(b'{"trial":999,"block":1,"phase":"lea' + bytes(chance.randrange(40)))
+        program = lab.resume(command=BARE)
+    lab.open(program, pages=1)
+    play(lab, program, chance, known)
+    program.expect("F8 shows the results")
+    lab.fingers.tap("f8")
+    assert program.finish() == 0
+    assert blocks_hit == {1, 2, 3}
+
+    record, [session] = read_journal(journal), load_sessions(lab.data)
+    trials, events = session.trials, session.events
+    stored = events.dropna(subset="trial").groupby("trial").value.agg(sorted).tolist()
+    seen, lost_in_the_instant = seen_trials(lab.box.markers()), 0
+    for codes, moment in seen:
+        if stored[:1] == [codes]:
+            stored.pop(0)
+        else:  # killed within the microseconds between the feedback's marker and its line
+            assert any(0 <= kill - moment < 0.2 for kill in killed_at)
+            lost_in_the_instant += 1
+    assert (stored, lost_in_the_instant <= 2) == ([], True)
+
+    assert session.info.runs == KILLS + 1
+    assert trials.trial.tolist() == list(range(1, len(trials) + 1))
+    first_of_run = trials[trials.run.diff() > 0]
+    assert (first_of_run.after_break == "resume").all()
+    assert first_of_run.context_switch.isna().all()
+    assert trials.restarts.sum() > 5
+    assert events.onset.is_monotonic_increasing
+
+    # The session is the one that these responses would have given in one sitting.
+    schedule, run_starts = Schedule(session.protocol, 11), set(first_of_run.trial)
+    for trial, done in zip(schedule, record.trials, strict=True):
+        assert Finished(*trial[:5], None, None, None, trial.times) == Finished(
+            done.trial, done.block, done.phase, done.row, done.column, None, None, None, done.asked
+        )
+        if trial.number in run_starts:
+            schedule.interrupt()
+        assert schedule.answer(done.action, done.response_time) == done.reward
+    assert record.decisions == schedule.decisions
+    assert len(record.decisions) == 6
+    assert_valid_bids(lab.data)

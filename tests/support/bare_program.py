@@ -1,0 +1,41 @@
+"""`ctslab` with no analysis behind it, for tests of the live session that start it many times.
+
+With CTSLAB_SPY set, the times of each garbage collection and each opened file go to that file.
+"""
+
+import atexit
+import dataclasses
+import gc
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+BARE = [sys.executable, __file__]
+
+
+def main():
+    sys.path[0] = str(Path(__file__).parents[2])
+    import experiment
+
+    def no_summary(session):
+        raise MemoryError("no analysis here")
+
+    experiment.ANALYSIS = dataclasses.replace(
+        experiment.ANALYSIS,
+        check_models=lambda protocol: None,
+        warm_up=lambda protocol: None,
+        summary=no_summary,
+        write_reports=no_summary,
+    )
+    if spy := os.environ.get("CTSLAB_SPY"):
+        seen = []
+        gc.callbacks.append(lambda *_: seen.append(time.monotonic()))
+        sys.addaudithook(lambda event, _: event == "open" and seen.append(time.monotonic()))
+        atexit.register(lambda: Path(spy).write_text(json.dumps(seen)))
+    experiment.main()
+
+
+if __name__ == "__main__":
+    main()
