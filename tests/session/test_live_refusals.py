@@ -58,7 +58,9 @@ def test_check_writes_a_first_rig_and_then_tests_each_part(make_lab, tmp_path):
 
     with microphone(lab.env, tmp_path / "sound"):
         program = lab.start("check", "--rig", lab.rig)
-        for asked, pressed in zip(["d", "f", "j", "k", "f8"], ["d", "f", "j", "l", "f8"], strict=True):
+        for asked, pressed in zip(
+            ["d", "f", "j", "k", "f8"], ["d", "f", "j", "l", "f8"], strict=True
+        ):
             program.expect(f"Press {asked}")
             lab.fingers.tap(pressed)
         assert program.finish() == 2
