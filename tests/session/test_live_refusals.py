@@ -49,8 +49,8 @@ def test_no_screen_is_refused(lab):
     assert not lab.data.exists()
 
 
-def test_check_writes_a_first_rig_and_then_tests_each_part(make_lab, tmp_path):
-    lab = make_lab(sound=True)
+@pytest.mark.sound
+def test_check_writes_a_first_rig_and_then_tests_each_part(lab, tmp_path):
     program = lab.start("check", "--rig", "first.yaml")
     assert program.finish() == 0
     assert re.search(r"Screens:\s+0: 800x600\s+Speakers:.*pulse.*Ports:", program.output, re.DOTALL)

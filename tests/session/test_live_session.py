@@ -38,8 +38,8 @@ def play_like_a_person(lab):
     return pd.DataFrame(played, columns=["code", "key", "response_time", "outcome"])
 
 
-def test_the_tables_hold_what_really_happened(make_lab, tmp_path):
-    lab = make_lab(sound=True)
+@pytest.mark.sound
+def test_the_tables_hold_what_really_happened(lab, tmp_path):
     with microphone(lab.env, tmp_path / "sound"):
         program = lab.run(lab.write_protocol(QUICK), "--seed", 5)
         lab.open(program)

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from PIL import ImageGrab
@@ -15,6 +15,7 @@ from Xlib.display import Display
 from Xlib.ext import xtest
 
 from tests.support.commands import CTSLAB
+from tests.triggers.stand_ins import StandIn
 
 SAMPLE_RATE = 48_000
 PATIENCE = 120
@@ -128,23 +129,23 @@ class Fingers:
 class Program:
     """A running ctslab, and what it has printed."""
 
-    def __init__(self, command, env, **options):
-        pipes = {
-            "stdin": subprocess.DEVNULL,
-            "stdout": subprocess.PIPE,
-            "stderr": subprocess.STDOUT,
-        }
+    def __init__(self, command, env, terminal=False, **options):
+        ours, its = os.openpty() if terminal else os.pipe()
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": its, "stderr": its}
         normal = ["chrt", "-o", "0"]  # whatever its parent's priority
+        env = env | {"TERM": "xterm"}
         self.process = subprocess.Popen([*normal, *map(str, command)], env=env, **pipes | options)
+        os.close(its)
         self.output, self._seen, self.listening = "", 0, threading.Event()
         self.listening.set()
-        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader = threading.Thread(target=self._read, args=[ours], daemon=True)
         self._reader.start()
 
-    def _read(self):
-        for line in self.process.stdout or ():
-            self.output += line.decode()
-            self.listening.wait()
+    def _read(self, descriptor):
+        with suppress(OSError), open(descriptor, "rb") as lines:  # a pty ends with an error
+            for line in lines:
+                self.output += line.decode()
+                self.listening.wait()
 
     def expect(self, pattern):
         """Waits for new output that matches."""
@@ -163,8 +164,6 @@ class Program:
         self.listening.set()
         status = self.process.wait(PATIENCE)
         self._reader.join()
-        if self.process.stdout:
-            self.process.stdout.close()
         assert "Traceback" not in self.output, self.output
         return status
 
@@ -257,3 +256,15 @@ class VirtualLab:
 
     def screenshot(self):
         return ImageGrab.grab(xdisplay=self.display).convert("RGB")
+
+
+@contextmanager
+def virtual_lab(folder, sound=False, size="800x600"):
+    with (
+        virtual_screen(size) as display,
+        virtual_speaker() if sound else nullcontext() as speaker,
+        promptly(),
+        StandIn("triggerbox", folder) as box,
+        VirtualLab(folder, display, box, speaker) as lab,
+    ):
+        yield lab

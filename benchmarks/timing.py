@@ -1,0 +1,92 @@
+"""Markers, reaction times, feedback and tones of `ctslab run`, beside a frame-by-frame script.
+
+python -m benchmarks.timing [TRIALS [HERTZ...]]       (Linux; the virtual lab of the tests)
+"""
+
+import os
+import sys
+from contextlib import nullcontext
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.outside import FEEDBACK, beside_the_record, lab_at, play, protocol
+from session.record.dataset import load_sessions
+from tests.support.commands import ROOT
+from tests.support.tones import tones_in
+from tests.support.virtual_lab import microphone, running
+
+TIMING = "{feedback: 0.25, iti: 0.1}"
+
+
+def baseline(hertz: int, trials: int) -> dict[str, float]:
+    with lab_at(hertz) as lab:
+        lab.env["PYTHONPATH"] = str(ROOT)
+        script = [sys.executable, "-m", "benchmarks.frame_by_frame"]
+        program = lab.start(
+            protocol(lab, trials, "{feedback: 0.05, iti: 0.1}"), lab.rig, command=script
+        )
+        seen = play(lab)
+        program.finish()
+    return {
+        "baseline: key to marker, median": (seen.response - seen.key).median(),
+        "baseline: key to marker, p95": (seen.response - seen.key).quantile(0.95),
+        "baseline: feedback error, mean": (seen.feedback - seen.key).mean() - 100,
+    }
+
+
+def ours(hertz: int, trials: int) -> dict[str, float]:
+    with lab_at(hertz, sound=True) as lab:
+        with microphone(lab.env, sound := lab.folder / "sound"):
+            program = lab.run(protocol(lab, trials, TIMING), terminal=True)
+            lab.open(program)
+            seen = play(lab)
+        program.expect("F8 shows the results")
+        lab.fingers.tap("f8")
+        program.finish()
+        errors = beside_the_record(seen, load_sessions(lab.data)[0].trials)
+        tones = np.array([tone[0] for tone in tones_in(sound)])
+    markers = lab.box.markers()
+    flips = np.array([marker.time for marker in markers if marker.code in FEEDBACK])
+    widths = 1e3 * pd.Series([marker.width for marker in markers])
+    half_a_frame = 500 / hertz
+    return {
+        "key to marker, median": errors["key to marker"].median(),
+        "key to marker, p95": errors["key to marker"].quantile(0.95),
+        "taps lost": seen.response.isna().sum(),
+        "reaction time error, p95": errors["reaction time error"].quantile(0.95),
+        "flip to marker, median": errors["flip to marker"].median(),
+        "flip to marker, p95": errors["flip to marker"].quantile(0.95),
+        "feedback error, mean": errors["feedback error"].mean(),
+        "feedback error, largest in half frames": errors["feedback error"].abs().max()
+        / half_a_frame,
+        "interval error, p95": errors["interval error"].quantile(0.95),
+        "interval error, largest in half frames": errors["interval error"].max() / half_a_frame,
+        "tones lost": len(flips) - len(tones),
+        "tone against flip, SD": 1e3 * np.std(tones - flips)
+        if len(tones) == len(flips)
+        else np.nan,
+        "6 ms pulse, median": widths.median(),
+        "6 ms pulse, shortest": widths.min(),
+        "6 ms pulse, p95": widths.quantile(0.95),
+        "trials on time, %": 100 * errors["on time"].mean(),
+    }
+
+
+def main(trials: int = 160, *rates: int) -> None:
+    table = {}
+    for hertz in rates or (60, 144):
+        for load in ("idle", "busy"):
+            spin = [sys.executable, "-c", "while True: pass"]
+            with running(spin) if load == "busy" else nullcontext():
+                found = ours(hertz, trials) | baseline(hertz, trials)
+            sooner = found["baseline: key to marker, p95"] / found["key to marker, p95"]
+            table[f"{hertz} Hz {load}"] = found | {"times sooner, p95": sooner}
+    print(
+        f"{trials} trials each, in ms; {os.cpu_count()} cores, of which 'busy' keeps one spinning"
+    )
+    print(pd.DataFrame(table).to_string(float_format="{:.2f}".format))
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
