@@ -3,13 +3,26 @@
 import math
 
 from analysis.models.parameters import Parameter
+from protocols.refusal import Refusal
 
-STN = Parameter("stn", 1.0, 0, 4)
-PFC_STRIATUM = Parameter("pfc_striatum", 1.0, 0, 8)
-CONTEXT_PFC = Parameter("context_pfc", 0.0, 0, 1)
-RATE = Parameter("rate", 0.055, 0, 1)
 
-ONE_LOOP_RATE = Parameter("rate", 0.1, 0, 1)
-TASK_SET_RATE = Parameter("task_set_rate", 0.15, 0, 1)
-STRIPES = Parameter("stripes", math.inf, 2, 64)  # infinite: one for each context
-VIGILANT_TRIALS = Parameter("vigilant_trials", math.inf, 0, 1e6)
+class Count(Parameter):
+    def checked(self, value: float) -> float:
+        if math.isfinite(value := super().checked(value)) and not value.is_integer():
+            raise Refusal(f"{self.name} is a count. Give a whole number, not {value:g}.")
+        return value
+
+
+def _rate(name: str, default: float) -> Parameter:
+    return Parameter(name, default, 0, 1, typical=(default / 2, default * 2))
+
+
+STN = Parameter("stn", 1.0, 0, 4, typical=(0.5, 1.25))
+PFC_STRIATUM = Parameter("pfc_striatum", 1.0, 0, 8, typical=(0.5, 1.5))
+CONTEXT_PFC = Parameter("context_pfc", 0.0, 0, 1, typical=(0, 0.05))
+RATE = _rate("rate", 0.055)
+
+ONE_LOOP_RATE = _rate("rate", 0.1)
+TASK_SET_RATE = _rate("task_set_rate", 0.15)
+STRIPES = Count("stripes", math.inf, 2, 64, free=False)  # infinite: one for each context
+VIGILANT_TRIALS = Count("vigilant_trials", math.inf, 0, 1e6, free=False)
