@@ -1,28 +1,27 @@
 """The data folder as a BIDS dataset: storing each session's tables, and reading them back."""
 
-import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
 
-import protocols
 from protocols.refusal import Refusal, did_you_mean
 from protocols.schema import Protocol
 from session.record import folders
 from session.record.columns import EVENTS, NOTE, TRIALS, Column
-from session.record.events import FORMAT, Design, Header, Record, SessionInfo
+from session.record.events import FORMAT, Header, Record, SessionInfo
 from session.record.files import MISSING, write_json, write_text, write_tsv
 from session.record.journal import has_begun, read_header, read_journal
 from session.record.participants import update_participants
+from session.record.stamps import TABLE_FILES as TABLE_FILES
+from session.record.stamps import stamp_tables, up_to_date
 from session.record.tables import events_table, trials_table
 
 BIDS_VERSION = "1.10.0"
-TABLE_FILES = ("beh.tsv", "beh.json", "events.tsv", "events.json")
 README = """Task-set learning after Collins & Frank (2013, 2016), recorded with ctslab.
 
 sub-*/ses-*/beh/    a table of trials and one of markers; the sidecars describe every column
@@ -81,7 +80,7 @@ def load_sessions(root: Path, participant: str | None = None) -> list[StoredSess
                 f"{path} holds the session {header.stem}. Give the file and its folders their "
                 "names back; `ctslab data relabel` changes an id."
             )
-        if not _up_to_date(root, header):
+        if not up_to_date(root, path):
             store_tables(root, read_journal(path))
     if headers:
         describe_dataset(root, headers)
@@ -109,7 +108,7 @@ def store_tables(root: Path, record: Record) -> StoredSession:
         write_tsv(folders.table_path(root, info, f"{name}.tsv"), table.astype(whole))
         sidecar = {key: column.sidecar() for key, column in described.items()}
         write_json(folders.table_path(root, info, f"{name}.json"), task | sidecar | more)
-    write_text(_stamp_path(root, info), _stamp(root, info))
+    stamp_tables(root, folders.journal_path(root, info))
     return StoredSession(root, info)
 
 
@@ -164,29 +163,3 @@ def _read_table(path: Path, columns: Mapping[str, Column]) -> pd.DataFrame:
             "restore it. Put back a copy."
         )
     return table
-
-
-@cache
-def _code_checksum() -> bytes:
-    packages = Path(__file__).parent, Path(protocols.__file__).parent
-    sources = [path for package in packages for path in sorted(package.glob("*.py"))]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
-
-
-def _stamp_path(root: Path, design: Design) -> Path:
-    return folders.journal_path(root, design).with_name(".tables")
-
-
-def _stamp(root: Path, design: Design) -> str:
-    """Changes with the journal, the tables, or the code that makes the one from the other."""
-    checksum = hashlib.sha256(_code_checksum() + folders.journal_path(root, design).read_bytes())
-    for suffix in TABLE_FILES:
-        checksum.update(folders.table_path(root, design, suffix).read_bytes())
-    return checksum.hexdigest()
-
-
-def _up_to_date(root: Path, design: Design) -> bool:
-    try:
-        return _stamp_path(root, design).read_text(encoding="utf-8") == _stamp(root, design)
-    except FileNotFoundError:
-        return False
