@@ -43,10 +43,8 @@ def anova(
             if between is not None:
                 effects[True] = (*factors, str(between.name))
             for by_group, named in effects.items():
-                words = " × ".join(named).replace("_", " ")
-                found = Finding(
-                    f"{name}:{'*'.join(named)}", f"{label}{words}", len(cells), test="F"
-                )
+                words = label + " × ".join(named).replace("_", " ")
+                found = Finding(f"{name}:{'*'.join(named)}", words, len(cells), test="F")
                 findings.append(_tested(found, scores, codes, len(names), by_group))
     return findings
 
@@ -73,11 +71,12 @@ def _tested(
     spread = residuals.T @ residuals
     sphericity = np.trace(spread) ** 2 / (contrasts * (spread**2).sum())
     df1, df2 = df1 * sphericity, df2 * sphericity
+    explained = f * df1 / (f * df1 + df2)
     return replace(
         found,
-        estimate=f * df1 / (f * df1 + df2),
+        estimate=explained,
         ci_low=_explained(f, df1, df2, 0.975),
-        ci_high=_explained(f, df1, df2, 0.025),
+        ci_high=max(explained, _explained(f, df1, df2, 0.025)),  # a tiny F would give [0, 0]
         unit="η²p",
         statistic=f,
         df1=df1,
@@ -90,7 +89,7 @@ def _explained(f: float, df1: float, df2: float, quantile: float) -> float:
     """The partial η² under which this F would be that quantile."""
 
     def excess(share: float) -> float:
-        return stats.ncf.cdf(f, df1, df2, (df1 + df2) * share / (1 - share)) - quantile
+        return stats.ncf.cdf(f, df1, df2, (df1 + df2 + 1) * share / (1 - share)) - quantile
 
     least, most = 1e-9, 1 - 1e-4
     if excess(least) <= 0:

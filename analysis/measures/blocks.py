@@ -21,6 +21,7 @@ def block_measures(trials: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
         )
         .groupby(BLOCK, sort=False)
         .agg(
+            context_dimension=("context_dimension", "first"),
             n_trials=("trial", "size"),
             n_missed=("missed", "sum"),
             accuracy=("correct", "mean"),

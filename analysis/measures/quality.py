@@ -97,7 +97,7 @@ def verdict(checks: Iterable[Check]) -> tuple[Grade, str]:
     if failed:
         return "fail", f"This session has a serious problem: {failed}."
     if warned:
-        return "warn", f"This session is usable, but see: {warned}."
+        return "warn", f"This session is usable, with a warning: {warned}."
     return "pass", "This session is usable."
 
 

@@ -4,6 +4,7 @@ from math import nan
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from analysis.measures.keys import BLOCK
 from protocols.errors import NEGLECT_CONTEXT, NEGLECT_STIMULUS
@@ -53,8 +54,8 @@ def switch_costs(trials: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
     )
 
 
-def cost_errors(block: pd.DataFrame, protocol: Protocol) -> tuple[float, float, float]:
-    """Standard errors of one block's two costs in time, and of their difference."""
+def cost_margins(block: pd.DataFrame, protocol: Protocol) -> tuple[float, float, float]:
+    """Half the 95% interval of one block's two costs in time, and of their difference."""
     counted = switch_trials(block, protocol)
     right = counted[counted["correct"] == 1]
     switches, steps = right[SWITCHES].to_numpy(bool).T, right.groupby(SWITCHES)["response_time"]
@@ -63,8 +64,19 @@ def cost_errors(block: pd.DataFrame, protocol: Protocol) -> tuple[float, float, 
         return nan, nan, nan
     spread = np.sqrt(((right["response_time"] - steps.transform("mean")) ** 2).sum() / freedom)
     context, stimulus = (np.where(it, 1 / it.sum(), -1 / (~it).sum()) for it in switches)
-    first, second, both = spread * np.linalg.norm([context, stimulus, context - stimulus], axis=1)
+    errors = spread * np.linalg.norm([context, stimulus, context - stimulus], axis=1)
+    first, second, both = stdtrit(freedom, 0.975) * errors
     return first, second, both
+
+
+def costs_as_drawn(measures: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
+    """`block_measures` with each cost under the protocol's role, before any live decision."""
+    exchanged = measures["context_dimension"] != protocol.pictures.context
+    drawn = measures.copy()
+    for costs in (TIME_COSTS, ERROR_COSTS):
+        drawn.loc[exchanged, costs] = measures.loc[exchanged, costs[::-1]].to_numpy()
+    drawn.loc[exchanged, "switch_cost_difference"] *= -1
+    return drawn
 
 
 def by_hierarchy(trials: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:

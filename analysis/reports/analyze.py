@@ -25,6 +25,8 @@ class Analysis:
     hidden: set[str]  # the blind protocols, whose results are not shown
     problems: list[str]  # a line for each person or session that had to be skipped
     report: Path  # the study's, or with one participant that of their last visit
+    renewed: list[StoredSession]  # those whose reports had to be made
+    glance: Sequence[tuple[str, str]] = ()  # the study's results, each with its title
 
 
 def analyze(
@@ -45,15 +47,21 @@ def analyze(
         sessions, problems = _readable(root, participant, models)
         hidden = set() if unblinded else hidden_studies(root, sessions, unblind)
         fits = stored_fits([it for it in sessions if it.protocol.name not in hidden], models)
-        problems += _write_session_reports(sessions, fits, hidden)
+        stale = _stale(sessions, fits, hidden)
+        outcomes = run_all(_write_report, stale, SECONDS_A_REPORT * len(stale), "Session reports")
+        problems += filter(None, outcomes)
+        renewed = [session for session, _ in stale]
         results.join_tables(root, None if participant else sessions)
         if participant:
-            return Analysis(sessions, hidden, problems, sessions[-1].derivatives / "report.html")
+            report = sessions[-1].derivatives / "report.html"
+            return Analysis(sessions, hidden, problems, report, renewed)
         from analysis.reports.page import publish
         from analysis.reports.study.report import study_page
 
         page = study_page(root, sessions, fits, hidden, problems)
-        return Analysis(sessions, hidden, problems, publish(folders.derivatives_folder(root), page))
+        report = publish(folders.derivatives_folder(root), page)
+    glance = [(f"{it.part} {it.title}".strip(), it.gist) for it in page.sections if it.gist]
+    return Analysis(sessions, hidden, problems, report, renewed, glance)
 
 
 def _load(root: Path, participant: str | None) -> tuple[list[StoredSession], list[str]]:
@@ -94,9 +102,9 @@ def _readable(
     return sessions, problems
 
 
-def _write_session_reports(
+def _stale(
     sessions: Sequence[StoredSession], fits: pd.DataFrame, hidden: Collection[str]
-) -> list[str]:
+) -> list[tuple[StoredSession, pd.DataFrame | None]]:
     rows, stale = fits.groupby(["participant", "visit"]).indices, []
     for session in sessions:
         own = None
@@ -104,8 +112,7 @@ def _write_session_reports(
             own = results.own_fits(fits.iloc[rows[session.participant, session.visit]])
         if not results.is_current(session, own):
             stale.append((session, own))
-    outcomes = run_all(_write_report, stale, SECONDS_A_REPORT * len(stale), "Session reports")
-    return [problem for problem in outcomes if problem]
+    return stale
 
 
 def _write_report(session: StoredSession, fits: pd.DataFrame | None) -> str | None:

@@ -4,6 +4,8 @@ A summary table has a `mean`, an `n`, and the ends `low` and `high` of its error
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
+from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
@@ -14,12 +16,14 @@ from matplotlib.ticker import MaxNLocator
 from analysis.measures.curves import NO_CONDITION
 from analysis.measures.error_types import SHORT_NAMES
 from analysis.reports.style import GREY, INK, PALE, WIDTH, colour, marker, panels
-from analysis.reports.wording import condition_name
+from analysis.reports.wording import condition_name, phase_title
 from protocols.phases import Phase
 
 MOST_PANELS = 12
 HALF_WIDTH = 0.6 * WIDTH  # of a figure with a single panel
 _CROWDED = 12  # categories beyond which only some are named
+# Inches: a line of a key, a letter in it, and the mark and gaps of an entry.
+_KEY_LINE, _KEY_LETTER, _KEY_MARK = 0.18, 0.062, 0.27
 
 
 def grid(
@@ -37,6 +41,11 @@ def grid(
 
 def brief(text: str, most: int = 26) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def _fitting(title: str, axes: Axes) -> str:
+    """Cut so that, after its letter, it ends before the next panel's."""
+    return brief(title, int(13 * (axes.bbox.width / axes.figure.dpi + 0.35)) - 4)
 
 
 def series_style(index: int, name: str) -> tuple[str, str]:
@@ -83,8 +92,8 @@ def dots(axes: Axes, groups: Mapping[str, pd.Series], scale: float = 1, zero: bo
     names = []
     for place, (name, values) in enumerate(groups.items()):
         shown = scale * values.dropna().astype(float)
-        spread = (np.arange(len(shown)) * 0.618034 % 1 - 0.5) * 0.26
-        axes.plot(place - 0.1 + spread, shown, "o", color=colour(0), alpha=0.4, markeredgewidth=0)
+        spread = ((np.arange(len(shown)) * 0.618034 + 0.5) % 1 - 0.5) * 0.26
+        axes.plot(place - 0.1 + spread, shown, "o", color=colour(0), alpha=0.5, markeredgewidth=0)
         mean, error = shown.mean(), shown.sem()
         axes.vlines(place + 0.16, mean - error, mean + error, INK, linewidth=1.2)
         axes.plot(place + 0.16, mean, "o", color=INK, markersize=4.5)
@@ -99,7 +108,7 @@ def scatter(axes: Axes, x: pd.Series, y: pd.Series, trend: bool = True) -> None:
     if trend and len(pairs) > 3 and pairs["x"].std() > 1e-9:
         slope, ends = pairs["x"].cov(pairs["y"]) / pairs["x"].var(), pairs["x"].agg(["min", "max"])
         axes.plot(ends, pairs["y"].mean() + slope * (ends - pairs["x"].mean()), color=INK, lw=1)
-    axes.set_title(f"n = {len(pairs)}", loc="right", fontweight="normal", color=GREY, fontsize=8)
+    axes.text(1, 1, f"n = {len(pairs)}", transform=axes.transAxes, ha="right", color=GREY, size=8)
     few_ticks(axes)
 
 
@@ -108,7 +117,7 @@ def categories(axes: Axes, names: Sequence[str]) -> None:
     axes.set_xticks(range(0, len(names), every), names[::every])
     axes.set_xlim(-0.6, len(names) - 0.4)
     axes.tick_params(axis="x", length=0)
-    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], min_n_ticks=3))
 
 
 def few_ticks(axes: Axes) -> None:
@@ -122,7 +131,7 @@ def zero_line(axes: Axes, at: float = 0) -> None:
 
 def accuracy_axis(axes: Axes, actions: int) -> None:
     axes.axhline(100 / actions, color=GREY, linewidth=0.7, linestyle=":", zorder=0)
-    axes.set(ylim=(-2, 104), yticks=[0, 50, 100])
+    axes.set(ylim=(-2, 104), yticks=[0, 25, 50, 75, 100])
 
 
 def key(axes: Axes, where: str = "best") -> None:
@@ -131,22 +140,54 @@ def key(axes: Axes, where: str = "best") -> None:
         axes.legend(handles, labels, loc=where, handlelength=1.1, borderaxespad=0.1)
 
 
-def key_beside(axes: Axes) -> None:
-    """Makes room for the key to the right of the bars."""
-    left, right = axes.get_xlim()
-    axes.set_xlim(left, right + 0.62 * (right - left))
-    key(axes, "upper right")
+def finish(axes: Sequence[Axes]) -> None:
+    """Letters the panels, and puts each key between title and plot, where it hides no data.
+
+    Neighbours with the same series share one key.
+    """
+    inches, tall = axes[0].figure.bbox.size / axes[0].figure.dpi
+    depth = 0
+    for (_, labels), run in groupby(axes, lambda it: (it.get_position().y0, _labels(it))):
+        if labels:
+            first, *others = run
+            room = inches * ([first, *others][-1].get_position().x1 - first.get_position().x0)
+            entry = _KEY_MARK + _KEY_LETTER * sum(map(len, labels)) / len(labels)
+            columns = max(1, int((room + 0.15) / entry))
+            _key_over(first, "left", columns)
+            depth = max(depth, -(-len(labels) // columns))
+    for panel in axes:
+        left, bottom, width, height = panel.get_position().bounds
+        panel.set_position(
+            (left, bottom, width, max(height / 3, height - depth * _KEY_LINE / tall))
+        )
+    letter(axes, depth * _KEY_LINE)
+
+
+def letter(axes: Sequence[Axes], raised: float = 0) -> None:
+    for name, panel in zip(ascii_lowercase, axes, strict=False):
+        title = f"({name}) " * (len(axes) > 1) + panel.get_title("left")
+        panel.set_title(title, pad=6 + 72 * raised)
+
+
+def _labels(axes: Axes) -> list[str]:
+    return [label for label in axes.get_legend_handles_labels()[1] if label != NO_CONDITION]
 
 
 def key_above(axes: Axes) -> None:
+    """On the title's line, for a panel as wide as the page."""
+    _key_over(axes, "right", _CROWDED)
+
+
+def _key_over(axes: Axes, side: str, columns: int) -> None:
     axes.legend(
-        loc="lower right",
-        bbox_to_anchor=(1, 1),
-        ncols=_CROWDED,
-        borderaxespad=0,
-        handlelength=1.4,
-        handletextpad=0.3,
-        columnspacing=0.9,
+        loc=f"lower {side}",
+        bbox_to_anchor=(side == "right", 1),
+        ncols=columns,
+        borderaxespad=0.15,
+        borderpad=0.15,
+        handlelength=1.1,
+        handletextpad=0.35,
+        columnspacing=0.8,
     )
 
 
@@ -160,7 +201,7 @@ def label_rows(axes: Sequence[Axes], label: str) -> None:
 def same_scale(axes: Sequence[Axes], least: float = 5) -> None:
     top = max(least, *(panel.get_ylim()[1] for panel in axes))
     for panel in axes:
-        panel.set_ylim(0, top * 1.12)
+        panel.set_ylim(0, top)
 
 
 def conditions(phase: Phase, table: pd.DataFrame) -> dict[str, str]:
@@ -175,32 +216,44 @@ Panel = tuple[str, Phase, pd.DataFrame]  # its title, the phase that it shows, a
 
 def by_phase(table: pd.DataFrame, phases: Sequence[Phase]) -> list[Panel]:
     """A panel for each phase that the table has; of very many, the last ones."""
-    parts = [(phase.name, phase, table[table["phase"] == phase.name]) for phase in phases]
+    parts = [(phase_title(it), it, table[table["phase"] == it.name]) for it in phases]
     return [part for part in parts if len(part[2])][-MOST_PANELS:]
 
 
 def learning_figure(
     parts: Sequence[Panel], actions: int, draw: Callable[..., None] = lines
 ) -> Figure:
-    figure, axes = grid(len(parts))
+    figure, axes = grid(len(parts), height=1.75)
     for panel, (title, phase, table) in zip(axes, parts, strict=True):
         draw(panel, table, "presentation", "condition", conditions(phase, table))
         accuracy_axis(panel, actions)
-        panel.set(title=brief(title, 34), xlabel="Presentation of an input")
+        panel.set(title=_fitting(title, panel), xlabel="Presentation of an input")
         panel.set_xlim(left=0)
         panel.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
-        key(panel, "lower right")
     label_rows(axes, "Correct (%)")
+    finish(axes)
     return figure
 
 
+def condition_bars(axes: Axes, table: pd.DataFrame, phase: Phase, actions: int) -> None:
+    """Accuracy with a bar for each condition, named under it."""
+    named = conditions(phase, table)
+    shown = {name: label for name, label in named.items() if name in set(table["condition"])}
+    for place, name in enumerate(shown):
+        own = table[table["condition"] == name]
+        axes.bar(place, 100 * own["mean"], 0.62, color=colour(list(named).index(name)))
+        axes.vlines(place, 100 * own["low"], 100 * own["high"], INK, linewidth=0.8)
+    categories(axes, [brief(label, 22).replace(" (", "\n(") for label in shown.values()])
+    accuracy_axis(axes, actions)
+
+
 def errors_figure(parts: Sequence[Panel]) -> Figure:
-    figure, axes = grid(len(parts), height=1.35)
+    figure, axes = grid(len(parts), height=1.55)
     for panel, (title, phase, table) in zip(axes, parts, strict=True):
         types = {name: SHORT_NAMES[name] for name in table["error_type"].unique()}
         bars(panel, table, "error_type", types, "condition", conditions(phase, table))
-        panel.set(title=brief(title, 34), xlabel="Type of error")
-        key(panel, "upper right")
+        panel.set(title=_fitting(title, panel), xlabel="Type of error")
     same_scale(axes)
     label_rows(axes, "Answered trials (%)")
+    finish(axes)
     return figure

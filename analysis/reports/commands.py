@@ -23,23 +23,10 @@ def analyze(
     ] = None,
 ) -> None:
     """Make tables, measures, fits and reports for what is new or changed, then the study report."""
-    from rich.console import Console
-
     from analysis.reports.analyze import analyze as analyze_folder
-    from analysis.reports.blinding import HOW_TO_UNBLIND
-    from analysis.reports.person.summary import screen
-    from analysis.reports.wording import counted
+    from analysis.reports.terminal import tell
 
     if unblind is not None and not unblind.strip():
         raise Refusal('--unblind needs a reason for the log, such as --unblind "all data is in".')
     done = analyze_folder(data, participant, list(dict.fromkeys(model or ())), unblind)
-    alone = participant is not None or len(done.sessions) == 1
-    for session in done.sessions if alone else ():
-        Console().print(screen(session, session.protocol.name in done.hidden))
-        print(f"Session report: {(session.derivatives / 'report.html').absolute()}")
-    for problem in done.problems:
-        typer.echo(f"Not analysed: {problem}", err=True)
-    if done.hidden:
-        print(f"The study is blind. {HOW_TO_UNBLIND}")
-    if participant is None:
-        print(f"Study report of {counted(len(done.sessions), 'session')}: {done.report.absolute()}")
+    tell(done, whole_study=participant is None)

@@ -16,6 +16,7 @@ _UNITS = {
     "pseudo-r²": (1, 3, ""),
     "AIC": (1, 1, ""),
     "trials": (1, 1, " trials"),
+    "log-odds": (1, 2, " log-odds"),
 }
 
 
@@ -45,9 +46,9 @@ def finding_sentence(finding: "Finding") -> str:
     cells = finding_cells(finding)
     if finding.untested:
         return (
-            f"{cells['estimate'] or 'not measured'} (n = {finding.n}; not tested: {cells['test']})"
+            f"{cells['estimate'] or 'no estimate'} (n = {finding.n}; not tested: {cells['test']})"
         )
-    p = cells["p"] if cells["p"].startswith("<") else f"= {cells['p']}"
+    p = cells["p"] if cells["p"][0] in "<>" else f"= {cells['p']}"
     estimate = cells["estimate"] and f"{cells['estimate']}, 95% CI {cells['interval']}, "
     return f"{estimate or cells['test'] + ', '}p {p}, n = {finding.n}"
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from analysis.reports.findings import finding_cells
 from analysis.reports.sections import Picture, Section, Statistics, Table
@@ -32,6 +32,7 @@ class Page:
     kinds: Collection[str]  # of its sessions: real, pilot or simulated
     sections: Sequence[Section]
     contents: bool = False
+    numbered: bool = False  # its figures
 
     @property
     def banner(self) -> str:
@@ -90,6 +91,16 @@ def _inline(svg: str) -> Markup:
     return Markup(body.replace("<svg", f'<svg role="img" style="width:{share:.1f}%"', 1))
 
 
+def _prose(text: str) -> Markup:
+    """Escapes the text, sets `ctslab …` as a command, and keeps "p = .02" on one line."""
+    joined = re.sub(r"\b([npr]|η²p|CI) ((=|&lt;) )?(?=[\[\d.−])", _unbroken, str(escape(text)))
+    return Markup(re.sub(r"`(ctslab [^`]*)`", r"<code>\1</code>", joined))
+
+
+def _unbroken(found: re.Match[str]) -> str:
+    return found[0].replace(" ", "\N{NO-BREAK SPACE}")
+
+
 def _columns(table: Table) -> list[dict[str, Any]]:
     frame, columns = table.frame if table.shown is None else table.shown, []
     for name, values in frame.items():
@@ -117,5 +128,6 @@ def _template() -> Template:
         "inline": _inline,
         "columns": _columns,
         "cells": finding_cells,
+        "prose": _prose,
     }
     return environment.get_template("page.html")

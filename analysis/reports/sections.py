@@ -49,6 +49,7 @@ class Statistics:
     findings: Sequence["Finding"]
     protocol: str = ""
     folded: str = ""  # the line under which the table is folded away
+    heading: str = "Test"
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ class Section:
     quality: bool = False  # it holds no result, so a blind study shows it too
     data: dict[str, pd.DataFrame] = field(default_factory=dict)  # further tables, saved alone
     gist: str = ""  # its result, for the top of the report
+    aside: str = ""  # beside the title
+    part: str = ""  # the study that it belongs to, where a report holds several
 
 
 def picture(

@@ -1,5 +1,6 @@
 """Numbers and lists as they are written in sentences and tables."""
 
+import re
 from collections.abc import Iterable
 from math import isfinite
 
@@ -42,10 +43,15 @@ def percent(share: float) -> str:
     return f"{share:.0%}" if isfinite(share) else "n/a"
 
 
+def with_minus_signs(sentence: str) -> str:
+    """For the page: the terminal's sentences are ASCII."""
+    return re.sub(r"(?<!\S)-(?=\d)", "−", sentence)
+
+
 def p_value(p: float) -> str:
     if not isfinite(p):
         return "n/a"
-    return "< .001" if p < 0.001 else f"{p:.3f}".removeprefix("0")
+    return "< .001" if p < 0.001 else "> .999" if p > 0.999 else f"{p:.3f}".removeprefix("0")
 
 
 def listed(items: Iterable[object], most: int = 12) -> str:
@@ -67,6 +73,11 @@ def condition_name(phase: Phase, condition: str) -> str:
     """Such as "transfer (C3)"."""
     contexts = phase.conditions.get(condition, [])
     return f"{condition} ({', '.join(contexts)})" if 0 < len(contexts) <= 3 else condition
+
+
+def phase_title(phase: Phase) -> str:
+    """A name such as "A" would be taken for a panel's letter."""
+    return f"Phase {phase.name}" if len(phase.name) <= 2 else phase.name
 
 
 def counted_stimuli(protocol: Protocol) -> str:

@@ -36,7 +36,11 @@ def sharing_phases(protocol: Protocol) -> dict[str, str]:
 def history_weights(
     trials: pd.DataFrame, protocol: Protocol, within: bool = False, delay: str = "delay"
 ) -> pd.DataFrame:
-    """Each block's and phase's regression weights, on all trials or `within` the shared set."""
+    """Each block's and phase's regression weights, on all trials or `within` the shared set.
+
+    Flat learners too get weights above 0 for `task_set` and `other_context`, which stand in for
+    the bend of a learning curve. Only their change between phases is a sign of clustering.
+    """
     sharing = sharing_phases(protocol)
     own = trials[trials["phase"].isin(list(sharing))]
     shared = own["condition"].to_numpy(object) == own["phase"].map(sharing).to_numpy(object)
@@ -108,7 +112,7 @@ def first_choice_tests(choices: pd.DataFrame, sets: Rivals, actions: int) -> lis
     for block, own in first.groupby("block"):
         counts = [int((own["choice"] == name).sum()) for name in CHOICES][:actions]
         name, where = f"first_choice:{block}", f"Block {block}: " * (first["block"].nunique() > 1)
-        label = f"{where}{sets.popular}'s action, among choices of its or {sets.rare}'s"
+        label = f"{where}{sets.popular}'s action as against {sets.rare}'s"
         findings += [
             share_test(f"{name}:binomial", label, counts[0], counts[0] + counts[1], 0.5),
             counts_test(f"{name}:counts", f"{where}All choices against chance", counts, chances),

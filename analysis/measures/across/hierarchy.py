@@ -74,7 +74,7 @@ def ranked_error_tests(errors: pd.DataFrame, groups: pd.Series | None) -> list[F
     """
     shares = per_person(errors, ["share"], ["error_type", *RANKED_SWITCHES])["share"]
     shares = shares.rename_axis(["participant", "error_type", "H_switch", "L_switch"])
-    findings = anova("ranked", "", shares)
+    findings = anova("ranked", "Errors: ", shares)
     cells = pd.MultiIndex.from_product([RANKED_ERRORS, [0.0, 1.0]])
     wide = shares.groupby(level=[0, 1, 2]).mean().unstack([1, 2]).reindex(columns=cells)
     higher, lower, neither = (wide[name] for name in RANKED_ERRORS)
@@ -86,7 +86,8 @@ def ranked_error_tests(errors: pd.DataFrame, groups: pd.Series | None) -> list[F
     }
     findings += [mean_test(f"ranked:{name}", *it, POINTS) for name, it in contrasts.items()]
     if groups is not None:
-        findings += [it for it in anova("ranked", "", shares, groups) if it.name.endswith("group")]
+        mixed = anova("ranked", "Errors: ", shares, groups)
+        findings += [it for it in mixed if it.name.endswith("group")]
     return findings
 
 

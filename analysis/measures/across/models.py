@@ -28,6 +28,13 @@ def aic_tests(fits: pd.DataFrame) -> list[Finding]:
     ]
 
 
+def mean_fits(fits: pd.DataFrame) -> list[Finding]:
+    return [
+        mean_test(f"pseudo_r2:{model}", f"Pseudo-r² of {model}", scores, "pseudo-r²").untestable()
+        for model, scores in by_model(fits, "pseudo_r2").items()
+    ]
+
+
 def fit_differences(fits: pd.DataFrame) -> pd.DataFrame:
     """By participant, in pseudo-r²: cts − sts, and the mean of those two − flat."""
     cts, sts, flat = (by_model(fits, "pseudo_r2")[model] for model in STRUCTURE_AND_FLAT)

@@ -1,7 +1,6 @@
 """Positive transfer in accuracy, and negative transfer in the types of error."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import pandas as pd
 
@@ -16,29 +15,32 @@ from protocols.schema import Protocol
 
 def transfer_tests(transfers: pd.DataFrame, protocol: Protocol) -> list[Finding]:
     """`transfers` is the table of `phase_transfer`."""
-    findings, phases = [], transfer_phases(protocol)
-    for phase, rule in phases:
+    findings, previous = [], None
+    for phase, rule in transfer_phases(protocol):
         own, name = transfers[transfers["phase"] == phase.name], f"transfer:{phase.name}"
-        label = f"{phase.name}: {rule.of} − {rule.against}"
+        label = f"Early accuracy in {phase.name}, {rule.of} − {rule.against}"
         findings.append(mean_test(name, label, per_person(own, ["transfer"])["transfer"], POINTS))
         if len(first := first_blocks(own)) < len(own):
-            label += ", first block alone"
+            label += ", in the first block alone"
             findings.append(mean_test(f"{name}:first", label, first["transfer"], POINTS))
-    for (before, old), (after, new) in pairwise(phases):
-        if (old.of, old.against) == (new.of, new.against):
-            findings += _phase_by_condition(transfers, before.name, after.name)
+        if previous and previous[1:] == (rule.of, rule.against):
+            findings += _phase_by_condition(transfers, previous[0], phase.name, rule)
+        previous = phase.name, rule.of, rule.against
     return findings
 
 
-def _phase_by_condition(transfers: pd.DataFrame, before: str, after: str) -> list[Finding]:
+def _phase_by_condition(
+    transfers: pd.DataFrame, before: str, after: str, rule: Transfer
+) -> list[Finding]:
     own, name = transfers[transfers["phase"].isin([before, after])], f"growth:{before}:{after}"
     means = per_person(own, ["accuracy_of", "accuracy_against"], ["phase"])
     wide = (means["accuracy_of"] - means["accuracy_against"]).unstack()
     wide = wide.reindex(columns=[before, after])
-    label = f"That difference, {after} − {before}"
+    label = f"Growth of {rule.of} − {rule.against} from {before} to {after}"
+    cells = means.rename_axis(columns="condition").stack()
     return [
         mean_test(name, label, wide[after] - wide[before], POINTS),
-        *anova(name, f"{before} and {after}: ", means.rename_axis(columns="condition").stack()),
+        *anova(name, f"Early accuracy in {before} and {after}: ", cells),
     ]
 
 
@@ -49,7 +51,7 @@ def slope_test(early: pd.DataFrame, phase: Phase, rule: Transfer) -> Finding:
     centred = own["presentation"] - own["presentation"].groupby(curve).transform("mean")
     slopes = (centred * own["correct"]).groupby(curve).sum() / (centred**2).groupby(curve).sum()
     wide = slopes.unstack().reindex(columns=[rule.of, rule.against])
-    label = f"{phase.name}: gain per presentation, {rule.of} − {rule.against}"
+    label = f"Gain per presentation in {phase.name}, {rule.of} − {rule.against}"
     return mean_test(f"slope:{phase.name}", label, wide[rule.of] - wide[rule.against], POINTS)
 
 
@@ -60,7 +62,7 @@ def error_rows(trials: pd.DataFrame, by: Sequence[str], types: Sequence[str] = (
 
 
 def error_tests(
-    errors: pd.DataFrame, rule: Transfer, name: str = "errors", label: str = ""
+    errors: pd.DataFrame, rule: Transfer, name: str = "errors", label: str = "Errors: "
 ) -> list[Finding]:
     """Condition × error type, from the `error_rows` of one phase by condition."""
     own = errors[errors["condition"].isin([rule.of, rule.against])]
@@ -70,8 +72,8 @@ def error_tests(
     wide = shares.unstack(["condition", "error_type"]).reindex(columns=cells)
     findings, neglected = anova(name, label, shares), wide[rule.against, first]
     for other in others:
-        words = f"{label}NC − {SHORT_NAMES[other]} errors in {rule.against}"
+        words = f"{label}NC − {SHORT_NAMES[other]} in {rule.against}"
         excess = neglected - wide[rule.against, other]
         findings.append(mean_test(f"{name}:NC-{SHORT_NAMES[other]}", words, excess, POINTS))
-    words = f"{label}NC errors, {rule.against} − {rule.of}"
+    words = f"{label}NC, {rule.against} − {rule.of}"
     return [*findings, mean_test(f"{name}:NC", words, neglected - wide[rule.of, first], POINTS)]

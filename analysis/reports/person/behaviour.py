@@ -11,7 +11,7 @@ from analysis.reports import charts
 from analysis.reports.person import statements
 from analysis.reports.sections import Block, Section, picture
 from analysis.reports.style import panels
-from analysis.reports.wording import ERROR_KEY, counted, counted_stimuli, listed
+from analysis.reports.wording import ERROR_KEY, counted, counted_stimuli, listed, with_minus_signs
 from protocols.schema import Protocol
 
 POINTS = 7  # of a curve
@@ -35,16 +35,18 @@ def learning(trials: pd.DataFrame, protocol: Protocol) -> Section:
 def transfer(trials: pd.DataFrame, protocol: Protocol) -> Section:
     early = early_trials(trials, protocol).dropna(subset="correct")
     table = curves.over_trials(early, "correct", ["phase", "block", "condition"])
-    blocks: list[Block] = [statements.transfer(trials, protocol)]
+    blocks: list[Block] = [with_minus_signs(statements.transfer(trials, protocol))]
     if parts := charts.by_phase(table, protocol.phases):
-        figure, axes = charts.grid(len(parts), height=1.35)
+        figure, axes = charts.grid(len(parts), height=1.45)
         for panel, (title, phase, own) in zip(axes, parts, strict=True):
-            names = {block: f"Block {block}" for block in own["block"]}
-            charts.bars(panel, own, "block", names, "condition", charts.conditions(phase, own))
-            charts.accuracy_axis(panel, protocol.actions)
+            if protocol.blocks == 1:
+                charts.condition_bars(panel, own, phase, protocol.actions)
+            else:
+                _by_block(panel, own, "condition", charts.conditions(phase, own))
+                charts.accuracy_axis(panel, protocol.actions)
             panel.set_title(charts.brief(title))
-            charts.key_beside(panel)
         charts.label_rows(axes, "Correct (%)")
+        charts.finish(axes)
         windows = listed(f"{rule.first} in {it.name}" for it, rule in transfer_phases(protocol))
         caption = (
             f"Accuracy on the first presentations of each input ({windows}), with one standard "
@@ -53,6 +55,13 @@ def transfer(trials: pd.DataFrame, protocol: Protocol) -> Section:
         )
         blocks.append(picture("transfer", figure, caption, table))
     return Section("Transfer", blocks)
+
+
+def _by_block(
+    axes: Axes, table: pd.DataFrame, series: str, labels: dict[str, str], scale: float = 100
+) -> None:
+    charts.bars(axes, table, "block", {it: str(it) for it in table["block"]}, series, labels, scale)
+    axes.set_xlabel("Block")
 
 
 def errors(trials: pd.DataFrame, protocol: Protocol) -> Section:
@@ -82,22 +91,21 @@ def _tally(counts: pd.Series) -> str:
 
 def switching(trials: pd.DataFrame, protocol: Protocol, costs: pd.DataFrame) -> Section:
     """`costs` is the table of `statements.block_costs`."""
-    blocks: list[Block] = [statements.switching(costs, protocol)]
+    blocks: list[Block] = [with_minus_signs(statements.switching(costs, protocol))]
     if len(costs):
         right = switch_trials(trials, protocol).query("correct == 1")
         dimensions = {it: it for it in (protocol.pictures.context, protocol.pictures.stimulus)}
-        figure, (left, middle) = panels([1.1, 1], height=1.45)
+        figure, (left, middle) = panels([1.4, 1], height=1.65)
         _steps(left, right, list(dimensions))
         table = pd.concat(_cost_rows(costs, role) for role in ROLES)
-        names = {block: f"Block {block}" for block in costs["block"]}
-        charts.bars(middle, table, "block", names, "dimension", dimensions, scale=1e3)
+        _by_block(middle, table, "dimension", dimensions, scale=1e3)
         charts.zero_line(middle)
         middle.set(title="Switch cost", ylabel="Switch − stay (ms)")
-        charts.key_beside(middle)
+        charts.finish([left, middle])
         caption = (
             f"Reaction times of n = {len(right)} correct trials in "
-            f"{listed(switch_phases(protocol))}, by what changed from the trial before. Left: each "
-            "trial, the mean and its standard error. Right: each cost, with a 95% interval. People "
+            f"{listed(switch_phases(protocol))}, by what changed from the trial before. (a) Each "
+            "trial, the mean and its standard error. (b) Each cost, with a 95% interval. People "
             "are slower when the dimension that cues their task-sets changes."
         )
         blocks.append(picture("switch-costs", figure, caption, table))

@@ -22,22 +22,25 @@ def beliefs(trials: pd.DataFrame, protocol: Protocol, fit: pd.Series) -> Section
     _choices(top, table)
     if "task_set" in table:
         role = "stimulus" if fittable_model(model).exchanged else "context"
-        _task_sets(bottom, table, role)
-        lower = f"the task-set that it thought likeliest for the {role}, paler when less sure"
+        inputs = [shown for phase in protocol.phases_of(1) for shown in protocol.inputs(phase)]
+        _task_sets(bottom, table, role, [shown[role == "stimulus"] for shown in inputs])
+        lower = f"The task-set that it thought likeliest for the {role}, paler when less sure"
     elif weights := [name for name in table if name.startswith("weight_")]:
         _weights(bottom, table, weights)
-        lower = "the weight that it gave to each of its experts"
+        lower = "The weight that it gave to each of its experts"
     else:
         bottom.plot(table["trial"], table["expected_reward"], "o", color=GREY, markersize=2.5)
         bottom.set(title="Reward expected", ylabel="Probability", ylim=(-0.05, 1.05))
-        lower = "the reward that it expected of that action"
+        lower = "The reward that it expected of that action"
     for axes in (top, bottom):
         _phases(axes, table, named=axes is top)
+    charts.letter([top, bottom])
     caption = (
-        f"The fitted {model} on n = {len(table)} answered trials, before each outcome. Above: the "
-        f"probability that it gave to the person's action. Below: {lower}."
+        f"The fitted {model} on n = {len(table)} answered trials, before each outcome. (a) The "
+        f"probability that it gave to the person's action. (b) {lower}."
     )
-    text = f"These are the states of {model}, given this person's choices: not a reading of a mind."
+    text = f"The states of the fitted {model}, given this person's choices. They are the model's"
+    text += " account of the session, and another model would give another."
     return Section(
         "What the best model believed", [text, picture("beliefs", figure, caption, table)]
     )
@@ -52,8 +55,9 @@ def _choices(axes: Axes, table: pd.DataFrame) -> None:
     charts.key_above(axes)
 
 
-def _task_sets(axes: Axes, table: pd.DataFrame, role: str) -> None:
-    rows, names = pd.factorize(table[role])
+def _task_sets(axes: Axes, table: pd.DataFrame, role: str, order: list[str]) -> None:
+    names = list(dict.fromkeys(it for it in order if it in set(table[role])))
+    rows = pd.Index(names).get_indexer(table[role])
     sure = table.filter(like="belief_ts").max(axis="columns").clip(0.15, 1)
     for index, task_set in enumerate(sorted(table["task_set"].unique())):
         at = (table["task_set"] == task_set).to_numpy()

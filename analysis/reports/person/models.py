@@ -77,6 +77,7 @@ def _likelihoods(trials: pd.DataFrame, protocol: Protocol, order: pd.DataFrame) 
         panel.set_xticks(range(-2, 3), ["0.01", "0.1", "1", "10", "100"])
         panel.set(title=name, xlabel="α (readiness to make a new task-set)", xlim=edges[[0, -1]])
     charts.label_rows(axes, "Log-likelihood")
+    charts.letter(axes)
     caption = (
         "The likelihood over α, at the best β and ε. It is a staircase, since the learner acts on "
         f"its likeliest task-set. The shaded range spans all α within {RANGE_DROP} of the best "
@@ -98,7 +99,12 @@ def prediction(trials: pd.DataFrame, protocol: Protocol, fit: pd.Series) -> Sect
     table["model_mean"] = means.mean(axis=1)
     table["model_low"], table["model_high"] = np.quantile(means, [0.05, 0.95], axis=1)
     inside = table["mean"].between(table["model_low"] - 1e-9, table["model_high"] + 1e-9)
-    parts = charts.by_phase(table, protocol.phases)
+    parts = [
+        (title if name == curves.NO_CONDITION else f"{title}: {name}", phase, rows)
+        for title, phase, whole in charts.by_phase(table, protocol.phases)
+        for name in charts.conditions(phase, whole)
+        if len(rows := whole[whole["condition"] == name])
+    ][-charts.MOST_PANELS :]
     text = (
         f"The fitted {model} played this person's inputs {RUNS} times, making its own choices. "
         f"{inside.sum()} of the person's {len(table)} points lie within its range. It was fitted "
@@ -115,12 +121,10 @@ def prediction(trials: pd.DataFrame, protocol: Protocol, fit: pd.Series) -> Sect
 def _over_model(
     axes: Axes, table: pd.DataFrame, x: str, series: str, labels: Mapping[str, str]
 ) -> None:
-    for index, (name, label) in enumerate(labels.items()):
+    for index, name in enumerate(labels):
         if len(own := table[table[series] == name].sort_values(x)):
             shade, symbol = charts.series_style(index, name)
             low, mean, high = (100 * own[f"model_{part}"] for part in ("low", "mean", "high"))
             axes.fill_between(own[x], low, high, color=shade, alpha=0.14, linewidth=0)
             axes.plot(own[x], mean, color=shade, linewidth=1)
-            axes.plot(
-                own[x], 100 * own["mean"], symbol, color=shade, ms=4.5, label=charts.brief(label)
-            )
+            axes.plot(own[x], 100 * own["mean"], symbol, color=shade, ms=4.5)

@@ -34,7 +34,9 @@ def session_page(session: StoredSession, fits: pd.DataFrame | None) -> Page:
     subtitle = (
         f"{info.protocol.name} · visit {info.visit} · {counted(len(session.trials), 'trial')}"
     )
-    return Page("Session report", f"sub-{info.participant}", subtitle, {info.kind}, sections)
+    return Page(
+        "Session report", f"sub-{info.participant}", subtitle, {info.kind}, sections, numbered=True
+    )
 
 
 def _results(session: StoredSession, fits: pd.DataFrame) -> list[Section]:
@@ -51,8 +53,7 @@ def _results(session: StoredSession, fits: pd.DataFrame) -> list[Section]:
         behaviour.switching(trials, protocol, statements.block_costs(trials, protocol)),
         models.comparison(trials, protocol, fits),
     ]
-    if len(order := statements.ranked(fits)):
-        best = order.iloc[0]
+    if len(order := statements.ranked(fits)) and statements.beats_guessing(best := order.iloc[0]):
         sections += [beliefs(trials, protocol, best), models.prediction(trials, protocol, best)]
     return sections
 

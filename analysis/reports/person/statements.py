@@ -7,13 +7,12 @@ import pandas as pd
 
 from analysis.measures.criterion import criterion_times
 from analysis.measures.keys import without_practice
-from analysis.measures.switch_costs import ROLES, cost_errors, switch_costs, switch_phases
+from analysis.measures.switch_costs import ROLES, cost_margins, switch_costs, switch_phases
 from analysis.measures.transfer import phase_transfer, transfer_phases
 from analysis.reports.wording import MODELS, condition_name, listed, number, percent, signed
 from protocols.schema import Protocol
 
 TOO_CLOSE = 2  # of AIC
-STANDARD_ERRORS = 2.03  # of a 95% interval, at the usual 36 degrees of freedom
 MOST_BLOCKS = 4  # named one by one
 
 
@@ -58,8 +57,8 @@ def block_costs(trials: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
     for row in costs.to_dict("records"):
         block = trials[trials["block"] == row["block"]]
         row |= {f"{role}_dimension": block[f"{role}_dimension"].iloc[0] for role in ROLES}
-        for name, error in zip((*ROLES, "difference"), cost_errors(block, protocol), strict=True):
-            row[f"{name}_margin"] = STANDARD_ERRORS * error
+        for name, margin in zip((*ROLES, "difference"), cost_margins(block, protocol), strict=True):
+            row[f"{name}_margin"] = margin
         rows.append(row)
     return pd.DataFrame(rows)
 
@@ -73,7 +72,7 @@ def switching(costs: pd.DataFrame, protocol: Protocol) -> str:
     rows = costs.to_dict("records")
     if len(rows) > 1:
         blocks = listed(map(_leaning, rows), MOST_BLOCKS)
-        return f"By its larger switch cost, the context of each block seems to be {blocks}."
+        return f"Block by block, the larger switch cost points to {blocks} as the context."
     row = rows[0]
     text = ", ".join(
         f"{row[f'{role}_dimension']} ({role}) {signed(row[f'{role}_switch_cost'], 1e3)} ms"
@@ -105,12 +104,16 @@ def ranked(fits: pd.DataFrame) -> pd.DataFrame:
     return fitted.assign(behind=fitted["aic"] - fitted["aic"].min())
 
 
+def beats_guessing(fit: pd.Series) -> bool:
+    return fit["aic"] < 2 * fit["n_trials"] * log(fit["n_actions"])
+
+
 def models(fits: pd.DataFrame) -> str:
     if (order := ranked(fits)).empty:
         problem = fits["problem"].iloc[0] if len(fits) else "no trial was answered"
         return f"No model was fitted: {problem}."
     best, names = order.iloc[0], order["model"].tolist()
-    if best["aic"] >= 2 * best["n_trials"] * log(best["n_actions"]):
+    if not beats_guessing(best):
         return "No model explains these choices better than guessing does."
     if len(close := order.loc[order["behind"] <= TOO_CLOSE, "model"].tolist()) > 1:
         rest = names[len(close) :]

@@ -14,6 +14,7 @@ from analysis.measures.switch_costs import switch_phases
 from analysis.measures.transfer import transfer_phases
 from analysis.models.registry import QUICK_MODELS
 from analysis.reports.person import statements
+from analysis.reports.wording import listed
 from session.record.dataset import StoredSession
 
 WIDTH = 80
@@ -42,6 +43,8 @@ def screen(session: StoredSession, hidden: bool) -> RenderableType:
         return Group(*parts, Text("No trial was answered, so there are no results."))
     fits = fit_trials(trials, QUICK_MODELS, actions=session.protocol.actions)
     parts += [_results(session), "", _errors(trials), "", *_models(fits)]
+    if slower := [name for name in session.protocol.models if name not in QUICK_MODELS]:
+        parts.append(Text(f"The report also fits {listed(slower)}.", "dim"))
     return Group(*parts)
 
 

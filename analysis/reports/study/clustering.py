@@ -9,10 +9,10 @@ from analysis.measures.across.clustering import CHOICES, PREDICTORS
 from analysis.measures.curves import over_people, over_trials
 from analysis.reports import charts
 from analysis.reports.findings import finding_sentence
-from analysis.reports.sections import Block, Section, picture
+from analysis.reports.sections import Block, Caution, Section, picture
 from analysis.reports.study.learning import BARS
 from analysis.reports.study.sample import Inapplicable, Sample
-from analysis.reports.style import GREY, panels, top_legend
+from analysis.reports.style import GREY, panels
 from analysis.reports.wording import people
 
 _TICKS = {
@@ -22,12 +22,17 @@ _TICKS = {
     "other_context": "other\ncontext",
 }
 _REGRESSIONS = {"history": "All trials", "within": "Within the shared task-set"}
+_FLAT_LEARNERS = (
+    "Learners with no structure can also get weights above 0 for the shared task-set and the other "
+    "context, which stand in for the bend of a learning curve. The sign of clustering is their "
+    "growth from one phase to the next."
+)
 
 
 def history(sample: Sample) -> Section:
     if not (phases := list(clustering.sharing_phases(sample.protocol))):
         raise Inapplicable("no phase compares contexts that share a task-set with others")
-    figure, axes = panels([1, 1], legend=True)
+    figure, axes = panels([1, 1], height=1.75)
     shown, folded, tables, data = [], [], [], {}
     for panel, (name, title) in zip(axes, _REGRESSIONS.items(), strict=True):
         regress = partial(clustering.history_weights, within=name == "within")
@@ -36,7 +41,8 @@ def history(sample: Sample) -> Section:
         rows = weights.melt(["participant", "phase"], predictors, "predictor")
         tables.append(table := over_people(rows, "value", ["phase", "predictor"]).assign(of=name))
         names = {predictor: _TICKS[predictor] for predictor in predictors}
-        charts.bars(panel, table, "predictor", names, "phase", {it: it for it in phases}, scale=1)
+        labels = {it: f"phase {it}" for it in phases}
+        charts.bars(panel, table, "predictor", names, "phase", labels, scale=1)
         charts.zero_line(panel)
         panel.set(title=title, ylabel="Log-odds per SD")
         shown.append(clustering.weight_tests(weights, phases, name))
@@ -45,15 +51,18 @@ def history(sample: Sample) -> Section:
         folded.append(
             sample.statistics(findings, f"{title}, with delay from the last correct trial")
         )
-    top_legend(figure, [f"phase {name}" for name in phases])
+    charts.finish(axes)
     caption = (
         "Weights of each person's penalised logistic regression of accuracy; delay counts trials "
         f"since the input was last shown. n = {people(weights['participant'].nunique())}. {BARS}."
     )
-    blocks: list[Block] = [picture("history", figure, caption, pd.concat(tables))]
+    blocks: list[Block] = [
+        Caution(_FLAT_LEARNERS),
+        picture("history", figure, caption, pd.concat(tables)),
+    ]
     for title, findings in zip(_REGRESSIONS.values(), shown, strict=True):
-        blocks += [f"{title}:", sample.statistics(findings)]
-    gist = f"{shown[0][-1].label}: {finding_sentence(shown[0][-1])}."
+        blocks.append(sample.statistics(findings, heading=title))
+    gist = f"{shown[0][-1].label}: {finding_sentence(shown[0][-1])}." * (len(phases) > 1)
     return Section("What predicts accuracy", [*blocks, *folded], gist=gist, data=data)
 
 
@@ -71,8 +80,9 @@ def first_choice(sample: Sample) -> Section:
     charts.bars(axes, table, "choice", names, "block", {it: f"block {it}" for it in table["block"]})
     chance = [100 * share / protocol.actions for share in (1, 1, protocol.actions - 2)]
     axes.hlines(chance, [-0.45, 0.55, 1.55], [0.45, 1.45, 2.45], GREY, ":", linewidth=0.9)
-    axes.set(xlabel="Action chosen", ylabel="People (%)", ylim=(0, 104))
-    charts.key(axes, "upper right")
+    axes.set(title="First answer", xlabel="Action chosen", ylabel="People (%)", ylim=(0, 104))
+    if first["block"].nunique() > 1:
+        charts.key(axes, "upper right")
     caption = (
         f"The first answer in {sets.phase}, before any feedback on the new contexts; more contexts "
         f"had shared {sets.popular} than {sets.rare}. n = {people(table['n'].max())}, at their "

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from analysis.measures.across.hierarchy import people_table
 from analysis.measures.across.visits import Retest, retests
 from analysis.measures.anova import anova
 from analysis.measures.inference import POINTS, Finding, mean_test
@@ -15,7 +16,8 @@ from analysis.reports.sections import Block, Picture, Section, Table, picture
 from analysis.reports.study.learning import BARS, learning_curves
 from analysis.reports.study.sample import Inapplicable, Sample
 from analysis.reports.style import PALE
-from analysis.reports.wording import listed
+from analysis.reports.wording import listed, number
+from protocols.phases import Transfer
 from session.record.events import SessionInfo
 
 # For each measure: its title, its axis, its scale on that axis, and its unit in the tables.
@@ -24,9 +26,11 @@ _MEASURES = {
     "context_switch_cost": ("Context switch cost", "ms", 1e3, "s"),
     "stimulus_switch_cost": ("Stimulus switch cost", "ms", 1e3, "s"),
     "switch_cost_difference": ("Context − stimulus cost", "ms", 1e3, "s"),
-    "last_accuracy": ("Accuracy in the last phase", "%", 100, "share"),
+    "early_accuracy": ("Early in the last phase", "%", 100, "share"),
+    "last_accuracy": ("All of the last phase", "%", 100, "share"),
     "accuracy": ("Accuracy", "%", 100, "share"),
 }
+_EARLY = Transfer.model_fields["first"].default  # presentations
 
 
 def key_classes(sample: Sample) -> Section:
@@ -49,7 +53,7 @@ def factors(sample: Sample) -> Section:
         levels = _levels(sample, name, lambda info, name=name: info.levels.get(name))  # type: ignore[misc]
         if levels.nunique() > 1:
             compared, findings = _compared(sample, levels, ["transfer", "switch_cost_difference"])
-            blocks += [f"By the factor {name}:", *compared]
+            blocks += compared
             main += findings[:1]
             if sample.test and any(change.keys() - {"pictures"} for change in changes.values()):
                 blocks.insert(-2, _curves(sample, levels))
@@ -72,17 +76,26 @@ def _compared(
 ) -> tuple[list[Block], list[Finding]]:
     """A figure of each measure by level, a test between the levels, and one within each."""
     last = sample.compared[sample.compared["phase"] == sample.protocol.phases_of(1)[-1].name]
-    people = sample.people.assign(last_accuracy=per_person(last, ["correct"])["correct"])
-    known = [name for name in wanted if people[name].notna().any()] or ["last_accuracy"]
+    accuracies = {
+        name: per_person(trials, ["correct"])["correct"]
+        for name, trials in (
+            ("early_accuracy", last[last["presentation"] <= _EARLY]),
+            ("last_accuracy", last),
+        )
+    }
+    people = people_table(sample.drawn_measures).assign(**accuracies)
+    known = [name for name in wanted if people[name].notna().any()] or list(accuracies)
+    caption = f"Each dot is a person. {BARS}.{_as_drawn(sample)}"
+    caption += f" Early is the first {_EARLY} presentations." * ("early_accuracy" in known)
     members = {str(level): own.index for level, own in levels.groupby(levels, sort=False)}
     figure, axes = charts.grid(len(known), gap=0.7, in_a_row=1 if len(members) > 4 else 3)
     for panel, name in zip(axes, known, strict=True):
         title, unit, scale, _ = _MEASURES[name]
         values = {level: people[name].reindex(at) for level, at in members.items()}
-        charts.dots(panel, values, scale, zero=name != "last_accuracy")
-        panel.set(title=title, ylabel=f"{title.split()[-1].capitalize()} ({unit})")
-        if name == "last_accuracy":
-            panel.set_ylabel("Correct (%)")
+        charts.dots(panel, values, scale, zero=name not in accuracies)
+        quantity = "Correct" if name in accuracies else title.split()[-1].capitalize()
+        panel.set(title=title, ylabel=f"{quantity} ({unit})")
+    charts.letter(axes)
     if TIME_COSTS[0] in known:
         known.append("switch_cost_difference")
     between, within, factor = [], [], str(levels.name)
@@ -92,13 +105,22 @@ def _compared(
         for level, at in members.items():
             where = f"by:{name}:{factor}:{level}", f"{title}, {level}"
             found = mean_test(*where, people[name].reindex(at), unit)
-            within.append(found.untestable() if name == "last_accuracy" else found)
+            within.append(found.untestable() if name in accuracies else found)
     numbers = people[known].join(levels.rename("level")).reset_index()
     return [
-        picture(f"by-{factor}", figure, f"Each dot is a person. {BARS}.", numbers),
-        sample.statistics(between),
+        picture(f"by-{factor}", figure, caption, numbers),
+        sample.statistics(between, heading=f"Factor: {factor}"),
         sample.statistics(within, "At each level"),
     ], between
+
+
+def _as_drawn(sample: Sample) -> str:
+    pictures = sample.protocol.pictures
+    text = (
+        f" In the switch costs here, context means {pictures.context} and stimulus "
+        f"{pictures.stimulus}, whichever the person was then tested on."
+    )
+    return text * sample.chooses_context
 
 
 def _curves(sample: Sample, levels: pd.Series) -> Picture:
@@ -119,7 +141,7 @@ def _curves(sample: Sample, levels: pd.Series) -> Picture:
 
 
 def visits(sample: Sample) -> Section:
-    if not (found := retests(sample.measures, sample.fits)):
+    if not (found := retests(sample.drawn_measures, sample.fits)):
         raise Inapplicable("nobody has two visits in a row that count")
     first = [it for it in found if list(it.values) == list(found[0].values)]
     drawn = [it for it in first if it.name in ("accuracy", "transfer", "switch_cost_difference")]
@@ -130,22 +152,25 @@ def visits(sample: Sample) -> Section:
         charts.scatter(panel, x, y, trend=False)
         panel.axline((x.mean(), x.mean()), slope=1, color=PALE, linewidth=0.8, zorder=0)
         panel.set(title=title, xlabel=f"Visit {before} ({unit})", ylabel=f"Visit {after} ({unit})")
-    values = pd.concat({it.name: it.values.stack() for it in found}, names=["measure"])
+    charts.letter(axes)
+    values = pd.concat([it.values.stack() for it in found], keys=[it.name for it in found])
+    values = values.rename_axis(["measure", "participant", "visit"])
     numbers = values.rename("value").reset_index().drop_duplicates()
     caption = (
         "Change is the later visit minus the earlier. ICC(A,1) is test-retest reliability: 1 if "
         "everyone repeats their value, and near 0 if one visit says nothing of the next."
     )
     shown = pd.DataFrame(map(_retest_row, found))
+    tests = [test for it in found for test in (it.change, it.agreement)]
+    dots = f"Each dot is a person; on the line nothing changed.{_as_drawn(sample)}"
     blocks: list[Block] = [
-        picture("visits", figure, "Each dot is a person; on the line nothing changed.", numbers),
-        Table("visits-compared", shown, caption),
-        sample.statistics([test for it in found for test in it[3:]], "The tests in full"),
+        picture("visits", figure, dots, numbers),
+        Table("visits-compared", pd.DataFrame(tests).drop(columns="paper"), caption, shown),
+        sample.statistics(tests, "The tests in full"),
     ]
-    gist = listed(
-        f"{it.label.lower()} {finding_cells(it.agreement)['estimate'] or 'n/a'}" for it in drawn
-    )
-    return Section("Visits", blocks, gist=f"Reliability of {gist}; n = {len(drawn[0].values)}.")
+    gist = listed(f"{it.label.lower()} {number(round(it.agreement.estimate, 2))}" for it in drawn)
+    gist = f"Test-retest ICC: {gist}; n = {len(drawn[0].values)}."
+    return Section("Visits", blocks, gist=gist)
 
 
 def _retest_row(retest: Retest) -> dict[str, object]:

@@ -12,9 +12,9 @@ from analysis.measures.keys import per_person
 from analysis.measures.transfer import early_trials, phase_transfer, transfer_phases
 from analysis.reports import charts
 from analysis.reports.findings import finding_sentence
-from analysis.reports.sections import Block, Section, picture
+from analysis.reports.sections import Block, Picture, Section, picture
 from analysis.reports.study.sample import Inapplicable, Sample
-from analysis.reports.style import panels
+from analysis.reports.style import WIDTH, panels
 from analysis.reports.wording import (
     ERROR_KEY,
     condition_name,
@@ -22,9 +22,12 @@ from analysis.reports.wording import (
     listed,
     people,
     percent,
+    phase_title,
 )
+from protocols.schema import Protocol
 
 BARS = "Bars are one standard error across people"
+MOST_TRANSFER_PHASES = 3  # in the figure; the table has all
 
 
 def learning_curves(trials: pd.DataFrame) -> pd.DataFrame:
@@ -43,6 +46,8 @@ def learning(sample: Sample) -> Section:
         f"Accuracy as each input comes again; n = {counts}. {BARS}; the dotted line is "
         f"chance.{counted_stimuli(protocol)}"
     )
+    if any(phase.until for phase in protocol.phases):
+        caption += " Late in a phase with a criterion, only the slower learners are left."
     figure = charts.learning_figure(charts.by_phase(table, protocol.phases), protocol.actions)
     blocks: list[Block] = [picture("learning-curves", figure, caption, table)]
     gist = f"{percent(sample.people['accuracy'].mean())} correct"
@@ -65,36 +70,46 @@ def transfer(sample: Sample) -> Section:
     protocol, (last, rule), table = sample.protocol, sample.test, sample.each(phase_transfer)
     if table["transfer"].isna().all():
         raise Inapplicable("nobody answered enough trials of both conditions")
-    phases = transfer_phases(protocol)[-charts.MOST_PANELS :]
-    figure, (left, right) = panels([1, 1], legend=False)
-    sides = table.melt(["participant", "phase"], ["accuracy_of", "accuracy_against"], "side")
-    means = over_people(sides, "value", ["phase", "side"])
-    labels = {
-        f"accuracy_{side}": " or ".join(dict.fromkeys(getattr(it, side) for _, it in phases))
-        for side in ("of", "against")
-    }
-    charts.bars(left, means, "phase", {it.name: it.name for it, _ in phases}, "side", labels)
-    charts.accuracy_axis(left, protocol.actions)
-    left.set(title="Early accuracy", ylabel="Correct (%)", xlabel="Phase")
-    charts.key_beside(left)
-    own = {it.name: table[table["phase"] == it.name] for it, _ in phases}
-    charts.dots(right, {n: per_person(it, ["transfer"])["transfer"] for n, it in own.items()}, 100)
-    right.set(title="Transfer", ylabel="Difference (points)")
-    windows = listed(f"{own_rule.first} in {it.name}" for it, own_rule in phases)
-    caption = (
-        f"Accuracy on the first presentations of each input ({windows}), and each person's "
-        f"difference between the conditions. {BARS}.{counted_stimuli(protocol)}"
-    )
     findings = transfer_tests(table, protocol)
     main = next(it for it in findings if it.name == f"transfer:{last.name}")
-    gist = f"{condition_name(last, rule.of)} − {condition_name(last, rule.against)}: "
+    gist = f"Early accuracy, {condition_name(last, rule.of)} − {condition_name(last, rule.against)}"
+    gist += f": {finding_sentence(main)}."
+    for growth in [it for it in findings if it.name.startswith("growth") and it.test == "t"][-1:]:
+        gist += f" {growth.label}: {finding_sentence(growth)}."
     findings.append(slope_test(sample.each(early_trials), last, rule))
     return Section(
         "Transfer",
-        [picture("transfer", figure, caption, means), sample.statistics(findings)],
+        [_transfer_figure(table, protocol), sample.statistics(findings)],
         data={"transfer-by-block": table},
-        gist=f"{gist}{finding_sentence(main)}.",
+        gist=gist,
     )
+
+
+def _transfer_figure(table: pd.DataFrame, protocol: Protocol) -> Picture:
+    phases = transfer_phases(protocol)[-MOST_TRANSFER_PHASES:]
+    widths = [*[1.0] * len(phases), 0.55 + 0.45 * len(phases)]
+    figure, axes = panels(widths, gap=0.62, width=min(WIDTH, 2.6 * len(widths)))
+    means, differences = [], {}
+    for panel, (phase, rule) in zip(axes, phases, strict=False):
+        own = table[table["phase"] == phase.name]
+        sides = own.rename(columns={"accuracy_of": 0, "accuracy_against": 1})
+        sides = sides.melt(["participant", "phase"], [0, 1], "condition")
+        sides["condition"] = sides["condition"].map({0: rule.of, 1: rule.against})
+        means.append(over_people(sides, "value", ["phase", "condition"]))
+        charts.condition_bars(panel, means[-1], phase, protocol.actions)
+        panel.set_title(charts.brief(phase_title(phase), 14))
+        differences[phase.name] = per_person(own, ["transfer"])["transfer"]
+    axes[0].set_ylabel("Early accuracy (%)")
+    charts.dots(axes[-1], differences, 100)
+    axes[-1].set(title="Each person", ylabel="Difference (points)")
+    charts.letter(axes)
+    windows = listed(f"{rule.first} in {phase.name}" for phase, rule in phases)
+    caption = (
+        f"Accuracy on the first presentations of each input ({windows}), and each person's "
+        f"difference between the conditions. {BARS}; the dotted line is "
+        f"chance.{counted_stimuli(protocol)}"
+    )
+    return picture("transfer", figure, caption, pd.concat(means))
 
 
 def errors(sample: Sample) -> Section:
@@ -111,12 +126,13 @@ def errors(sample: Sample) -> Section:
     if not sample.test:
         return section
     phase, rule = sample.test
-    findings = error_tests(rows[rows["phase"] == phase.name], rule, label=f"{phase.name}: ")
+    own = rows[rows["phase"] == phase.name]
+    findings = error_tests(own, rule, label=f"Errors in {phase.name}: ")
     early = error_rows(sample.each(early_trials).query("phase == @phase.name"), ["condition"])
     folded = f"The same tests on the first {rule.first} presentations alone"
     blocks = [
         sample.statistics(findings),
-        sample.statistics(error_tests(early, rule, "early_errors", "Early: "), folded),
+        sample.statistics(error_tests(early, rule, "early_errors", "Early errors: "), folded),
     ]
     gist = f"NC errors, {rule.against} − {rule.of}: {finding_sentence(findings[-1])}."
     return replace(section, blocks=[*section.blocks, *blocks], gist=gist)

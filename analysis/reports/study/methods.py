@@ -4,14 +4,17 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from analysis.measures.quality import MOST_MISSED
+from analysis.measures.switch_costs import switch_phases
+from analysis.measures.transfer import transfer_phases
 from analysis.reports.sections import Section
-from analysis.reports.wording import counted, listed, people
+from analysis.reports.wording import condition_name, counted, listed, people
 from protocols.phases import Phase, Rewards
 from protocols.schema import Protocol, Seconds
 from session.record.dataset import StoredSession
 from session.record.events import Apparatus
 
 Item = TypeVar("Item")
+_MOST_SPELT_OUT = 6  # task-sets, contexts or stimuli
 
 
 def methods(
@@ -19,25 +22,31 @@ def methods(
 ) -> Section:
     protocols = [session.protocol for session in sessions]
     rigs = [rig for session in sessions for rig in session.info.apparatus]
-    sentences = [
+    phases = _distinct(phase.name for it in protocols for phase in it.phases)
+    procedure = [
         _participants(sessions, counting),
         _said(protocols, _task),
         _pictures(protocols),
-        *(
-            _phase(protocols, name)
-            for name in _distinct(p.name for it in protocols for p in it.phases)
-        ),
-        _said(protocols, _blocks),
-        _said(protocols, _trial),
-        _counterbalancing(protocols),
+        _said(protocols, _task_sets),
+        _contexts(protocols),
+        *(_phase(protocols, name) for name in phases),
+        *(_said(protocols, part) for part in (_order, _blocks, _trial)),
+        _said(protocols, lambda it: _rewards(it.rewards)),
+        _said(protocols, _counterbalancing),
         *(_said(rigs, part) for part in (_screen, _keys, _sound, _triggers)),
-        f"The sessions were run with ctslab {_either(it.info.version for it in sessions)}"
+        f"Sessions were run with ctslab {_either(it.info.version for it in sessions)}"
         + f" on PsychoPy {_either(rig.psychopy for rig in rigs)}" * bool(rigs)
         + ".",
-        _analysis(protocols[0], models),
     ]
-    advice = "Add recruitment, consent and whatever else only you know, and check it before use."
-    return Section("Methods", [" ".join(filter(None, sentences)), advice], quality=True)
+    analysis = [
+        *(_said(protocols, part) for part in (_transfer, _switch_costs)),
+        "Missed trials were left out of all measures, which were averaged over each person's "
+        "blocks and visits. Tests were two-sided and not corrected for their number; F tests had "
+        "the Greenhouse-Geisser correction.",
+        _said(protocols, lambda it: _fits(it, models)),
+    ]
+    paragraphs = [" ".join(filter(None, sentences)) for sentences in (procedure, analysis)]
+    return Section("Methods", paragraphs, quality=True, aside="add recruitment and consent")
 
 
 def _distinct(items: Iterable[Item]) -> list[Item]:
@@ -48,10 +57,19 @@ def _either(items: Iterable[object]) -> str:
     return " or ".join(map(str, _distinct(items)))
 
 
+def _some(items: Iterable[str]) -> str:
+    return listed(_distinct(items), _MOST_SPELT_OUT)
+
+
 def _said(items: Sequence[Item], sentence: Callable[[Item], str]) -> str:
     """What was true of every session; where they differ, each version."""
-    first, *others = _distinct(filter(None, map(sentence, items))) or [""]
-    return " ".join([first, *(f"In other sessions: {other}" for other in others)])
+    versions = _distinct(map(sentence, items))
+    if len(versions) < 2:
+        return "".join(versions)
+    return " ".join(
+        f"In {'other' if index else 'some'} sessions, {it[0].lower()}{it[1:]}"
+        for index, it in enumerate(filter(None, versions))
+    )
 
 
 def _participants(sessions: Sequence[StoredSession], counting: Sequence[StoredSession]) -> str:
@@ -64,23 +82,47 @@ def _participants(sessions: Sequence[StoredSession], counting: Sequence[StoredSe
         text += " in a pilot"
     if len(sessions) > everyone:
         text += f", in {len(sessions)} sessions"
+    if not (out := len(sessions) - len(counting)):
+        return f"{text}; no session was left out."
     return (
-        f"{text}. Unfinished sessions, those with over {MOST_MISSED:.0%} of trials missed and any "
-        f"that the investigator excluded were left out, which left {people(kept)}."
+        f"{text}. We left out {counted(out, 'session')} (unfinished, with over {MOST_MISSED:.0%} "
+        f"of trials missed, or excluded by the investigator), which left {people(kept)}."
     )
 
 
 def _task(protocol: Protocol) -> str:
     return (
-        f"In the protocol {protocol.name}, people learnt by trial and error which of "
-        f"{protocol.actions} keys was correct for each input, made of a context and a stimulus."
+        f"People learnt by trial and error which of {protocol.actions} keys was correct for each "
+        f"input, made of a context and a stimulus (protocol {protocol.name})."
     )
 
 
 def _pictures(protocols: Sequence[Protocol]) -> str:
     pairs = _distinct(f"{it.pictures.context} and {it.pictures.stimulus}" for it in protocols)
     shown = "; ".join(pairs[:-1]) + "; or " * (len(pairs) > 1) + pairs[-1]
-    return f"These were shown by {shown}."
+    return f"Context and stimulus were shown by {shown}."
+
+
+def _task_sets(protocol: Protocol) -> str:
+    sets = protocol.task_sets
+    if max(len(sets), *map(len, sets.values())) > _MOST_SPELT_OUT:
+        return f"There were {counted(len(sets), 'task-set')}."
+    pairs = (f"{name} ({', '.join(map('→'.join, own.items()))})" for name, own in sets.items())
+    return f"The task-sets were {listed(pairs)}."
+
+
+def _contexts(protocols: Sequence[Protocol]) -> str:
+    cued: dict[str, list[str]] = {}
+    for context in sorted({it for own in protocols for it in own.contexts}, key=_naturally):
+        sets = _either(sorted(it.contexts[context] for it in protocols if context in it.contexts))
+        cued.setdefault(sets + ", by group" * (" or " in sets), []).append(context)
+    if len(cued) > _MOST_SPELT_OUT:
+        return ""
+    return "; ".join(f"{_some(contexts)} cued {sets}" for sets, contexts in cued.items()) + "."
+
+
+def _naturally(name: str) -> tuple[int, str]:
+    return len(name), name
 
 
 def _phase(protocols: Sequence[Protocol], name: str) -> str:
@@ -91,17 +133,21 @@ def _phase(protocols: Sequence[Protocol], name: str) -> str:
 def _phase_sentence(protocol: Protocol, phase: Phase) -> str:
     inputs, (fewest, most) = protocol.inputs(phase), protocol.length(phase)
     trials = f"{fewest} trials" if fewest == most else f"{fewest} to {most} trials"
-    stimuli = listed(_distinct(stimulus for _, stimulus in inputs), 6)
+    name = f"Phase {phase.name}" if len(phase.name) <= 2 else f"The {phase.name} phase"
     text = (
-        f"{'The practice, on other pictures,' if phase.practice else f'Phase {phase.name}'} had "
-        f"{trials} of {listed(phase.contexts, 6)} with {stimuli}"
+        f"{'A practice on other pictures' if phase.practice else name} had {trials} of "
+        f"{_some(phase.contexts)} with {_some(stimulus for _, stimulus in inputs)}"
     )
-    if oftener := [f"{key} {times} times" for key, times in phase.frequencies.items() if times > 1]:
-        text += f" ({listed(oftener)} as often as the others)"
+    oftener = [
+        f"{key} came {'twice' if times == 2 else f'{times} times'}"
+        for key, times in phase.frequencies.items()
+        if times > 1
+    ]
+    text += f" ({listed(oftener)} as often as the others)" * bool(oftener)
     if phase.until:
         text += (
             f", and ended once every input had {phase.until.correct} of its last "
-            f"{phase.until.of_last} correct"
+            f"{phase.until.of_last} trials correct"
         )
     if phase.choose_context:
         text += "; the dimension with the person's larger switch cost served as its context"
@@ -109,16 +155,18 @@ def _phase_sentence(protocol: Protocol, phase: Phase) -> str:
         text += (
             f"; the context first answered correctly for {rule.stimulus} became {phase.contexts[0]}"
         )
-    return f"{text}. {_rewards(phase.rewards)}" if phase.rewards else f"{text}."
+    return f"{text}. {_rewards(phase.rewards, ' there')}" if phase.rewards else f"{text}."
+
+
+def _order(protocol: Protocol) -> str:
+    balanced = "Stay and switch trials were balanced on both dimensions, and no"
+    text = balanced if protocol.order.balance_steps else "No"
+    return f"{text} input came more than {counted(protocol.order.longest_run, 'time')} running."
 
 
 def _blocks(protocol: Protocol) -> str:
-    order = "Stay and switch trials were balanced on both dimensions, and no"
-    text = order if protocol.order.balance_steps else "No"
-    text += f" input came more than {counted(protocol.order.longest_run, 'time')} running."
-    if protocol.blocks > 1:
-        text += f" The phases were run in {protocol.blocks} blocks, each on fresh pictures."
-    return text
+    text = f"The phases were run in {protocol.blocks} blocks, each on fresh pictures."
+    return text * (protocol.blocks > 1)
 
 
 def _seconds(span: Seconds) -> str:
@@ -126,35 +174,32 @@ def _seconds(span: Seconds) -> str:
 
 
 def _trial(protocol: Protocol) -> str:
-    deadline, delay, feedback, interval = (_seconds(span) for _, span in protocol.timing)
+    timing = protocol.timing
     return (
-        f"People had {deadline} to answer. Feedback came {delay} after the key and lasted "
-        f"{feedback}, and {interval} passed between trials. {_rewards(protocol.rewards)}"
+        f"People had {_seconds(timing.deadline)} to answer; feedback came "
+        f"{_seconds(timing.feedback_delay)} after the key and lasted {_seconds(timing.feedback)}, "
+        f"and {_seconds(timing.iti)} passed between trials."
     )
 
 
-def _rewards(rewards: Rewards) -> str:
-    text = "Feedback was deterministic."
+def _rewards(rewards: Rewards, where: str = "") -> str:
+    text = f"Feedback{where} was deterministic." * (not rewards.action_noise)
     if (rewards.correct, rewards.incorrect) != (1, 0):
         text = (
-            f"The correct key was rewarded with probability {rewards.correct:g}, and any other "
-            f"with {rewards.incorrect:g}."
+            f"The correct key was rewarded{where} with probability {rewards.correct:g}, and any "
+            f"other with {rewards.incorrect:g}."
         )
-    elif rewards.action_noise:
-        text = ""
     if rewards.action_noise:
-        text += f" The rewarded key was redrawn on {rewards.action_noise:.0%} of trials."
+        text += f" The rewarded key was redrawn{where} on {rewards.action_noise:.0%} of trials."
     return text.strip()
 
 
-def _counterbalancing(protocols: Sequence[Protocol]) -> str:
-    protocol = protocols[0]
-    crossed = [f"{name} ({listed(levels, 6)})" for name, levels in protocol.factors.items()]
+def _counterbalancing(protocol: Protocol) -> str:
+    crossed = [f"the factor {name} ({_some(levels)})" for name, levels in protocol.factors.items()]
     crossed += ["three classes of key mapping"] * (protocol.key_mapping == "balanced")
-    text = f"Counterbalanced across people: {', crossed with '.join(crossed)}." * bool(crossed)
-    return (
-        text + " Keys were mapped to actions at random." * (protocol.key_mapping == "random")
-    ).strip()
+    text = f"We counterbalanced {', crossed with '.join(crossed)}." * bool(crossed)
+    text += " Keys were mapped to actions at random." * (protocol.key_mapping == "random")
+    return text.strip()
 
 
 def _screen(rig: Apparatus) -> str:
@@ -171,7 +216,7 @@ def _keys(rig: Apparatus) -> str:
 
 
 def _sound(rig: Apparatus) -> str:
-    return "Feedback was a sound and a cumulative bar." if rig.audio else "Feedback had no sound."
+    return f"Feedback was a cumulative bar, with {'a' if rig.audio else 'no'} sound."
 
 
 def _triggers(rig: Apparatus) -> str:
@@ -182,13 +227,26 @@ def _triggers(rig: Apparatus) -> str:
     return f"Onsets, key presses and feedback were marked through {listed(ways)}."
 
 
-def _analysis(protocol: Protocol, models: Sequence[str]) -> str:
-    scored = listed(phase.name for phase in protocol.phases_of(1) if phase.scored)
-    fitted = (
-        f" The models {listed(models)} were fitted to each session's choices in {scored} by "
-        "maximum likelihood, and compared by AIC."
+def _transfer(protocol: Protocol) -> str:
+    ways = [
+        f"in {phase.name}, {condition_name(phase, rule.of)} minus "
+        f"{condition_name(phase, rule.against)} over the first {rule.first} presentations of each "
+        f"input{f' with {listed(rule.stimuli)}' if rule.stimuli else ''}"
+        for phase, rule in transfer_phases(protocol)
+    ]
+    return f"Transfer was a difference in accuracy: {'; '.join(ways)}." * bool(ways)
+
+
+def _switch_costs(protocol: Protocol) -> str:
+    text = (
+        "A dimension's switch cost was the mean reaction time when it changed minus that when it "
+        f"stayed, over the correct trials of {listed(switch_phases(protocol))} that followed an "
+        "answered trial."
     )
-    return (
-        "Measures were averaged over each person's blocks and visits. Tests are two-sided and not "
-        "corrected for their number; F tests have the Greenhouse-Geisser correction."
-    ) + fitted * bool(models and scored)
+    return text * bool(switch_phases(protocol))
+
+
+def _fits(protocol: Protocol, models: Sequence[str]) -> str:
+    scored = listed(phase.name for phase in protocol.phases_of(1) if phase.scored)
+    text = f"We fitted {listed(models)} to each session's choices in {scored} by maximum likelihood"
+    return f"{text}{', and compared them by AIC' * (len(models) > 1)}." * bool(models and scored)

@@ -11,17 +11,19 @@ from analysis.measures.inference import correlation, mean_test
 from analysis.models.registry import fittable_model
 from analysis.reports import charts
 from analysis.reports.findings import finding_sentence
+from analysis.reports.person.statements import TOO_CLOSE
 from analysis.reports.sections import Block, Section, Table, picture
 from analysis.reports.study.learning import BARS
 from analysis.reports.study.sample import Inapplicable, Sample
-from analysis.reports.style import INK, PALE, panels, top_legend
+from analysis.reports.study.structure import require_costs
+from analysis.reports.style import INK, PALE, panels
 from analysis.reports.wording import MODELS, listed, number, people
 
 
 def _require(sample: Sample, names: list[str]) -> None:
     if not set(names) <= set(sample.fits["model"]):
         options = " ".join(f"--model {it}" for it in dict.fromkeys([*sample.fits["model"], *names]))
-        raise Inapplicable(f"it needs {listed(names)}. Add {options} to `ctslab analyze`")
+        raise Inapplicable(f"it needs {listed(names)}: `ctslab analyze DIR {options}`")
     if models.by_model(sample.fits, "aic").empty:
         raise Inapplicable("no session could be fitted with every model")
 
@@ -51,6 +53,7 @@ def comparison(sample: Sample) -> Section:
         Table("model-comparison", table, caption, shown),
         _fit_figure(sample, aic, best),
         *[sample.statistics(models.aic_tests(fits))] * (len(table) > 1),
+        sample.statistics(models.mean_fits(fits), "Each model's mean pseudo-r²"),
         _parameters(fits),
     ]
     top = table.iloc[0]
@@ -58,25 +61,34 @@ def comparison(sample: Sample) -> Section:
         f"{top['model']} has the lowest summed AIC, and is best for {top['best_for']} of "
         f"{people(len(aic))} (protected exceedance probability {top['protected_exceedance']:.2f})."
     )
+    if len(table) > 1 and table["summed_criterion"].iloc[1] - top["summed_criterion"] <= TOO_CLOSE:
+        gist = f"{listed(table['model'][:2])} can't be told apart (summed AIC within {TOO_CLOSE})."
     return Section("Models compared", blocks, gist=gist if len(table) > 1 else "")
 
 
 def _fit_figure(sample: Sample, aic: pd.DataFrame, best: str) -> Block:
     figure, (left, right) = panels([1.9, 1])
     behind = aic.sub(aic[best], axis="index")[aic.mean().sort_values(kind="stable").index]
-    charts.dots(left, dict((behind.drop(columns=best) if behind.shape[1] > 1 else behind).items()))
-    left.set(title=f"Against {best}", ylabel=f"AIC − that of {best}")
+    if behind.shape[1] > 1:
+        charts.dots(left, dict(behind.drop(columns=best).items()))
+        left.set(title=f"Against {best}", ylabel=f"AIC − that of {best}")
+        first = f"Each dot is a person; above 0, {best} fits them better."
+    else:
+        charts.dots(left, dict(models.by_model(sample.fits, "pseudo_r2").items()))
+        left.set(title="Fit", ylabel="Pseudo-r²")
+        first = "Each dot is a person."
     own = models.calibration(sample.values(best))
     table = over_people(own, "observed", ["bin"]).sort_values("bin")
     table["predicted"] = table["bin"].map(own.groupby("bin")["predicted"].mean())
     right.plot([0, 1], [0, 1], color=PALE, linewidth=0.8)
     right.vlines(table["predicted"], table["low"], table["high"], INK, linewidth=0.8)
     right.plot(table["predicted"], table["mean"], "o", color=INK)
-    right.set(title=f"Choices and {best}", xlabel="Predicted probability", ylabel="Observed share")
+    right.set(title="Calibration", xlabel="Predicted probability", ylabel="Observed share")
     right.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
+    charts.letter([left, right])
     caption = (
-        f"Left: above 0, {best} fits that person better. Right: how often actions were chosen, by "
-        f"the probability that it gave them; n = {people(len(aic))}. {BARS}."
+        f"(a) {first} (b) How often actions were chosen, by the probability that {best} gave "
+        f"them; n = {people(len(aic))}. {BARS}."
     )
     return picture("model-fits", figure, caption, table.assign(model=best))
 
@@ -104,6 +116,7 @@ def _parameters(fits: pd.DataFrame) -> Table:
 
 
 def _groups(sample: Sample) -> pd.Series:
+    require_costs(sample)
     if sample.groups is None:
         raise Inapplicable("it needs the switch costs of at least three people")
     return sample.groups
@@ -118,6 +131,7 @@ def by_group(sample: Sample) -> Section:
         member = groups.reindex(values.index)
         charts.dots(panel, {f"Group {group}": values[member == group] for group in GROUPS})
         panel.set(title=str(name).replace("-", " − "), ylabel="Difference in pseudo-r²")
+    charts.letter(axes)
     caption = (
         "Each dot is a person; structure is the mean of cts and sts. The groups come from reaction "
         f"times, which the fits never see. {BARS}."
@@ -137,14 +151,16 @@ def weights(sample: Sample) -> Section:
     phase = sample.test[0].name if sample.test else sample.protocol.phases_of(1)[-1].name
     values = sample.values("mixture")
     own = models.expert_weights(values[values["phase"] == phase])
+    if own.dropna().empty:
+        raise Inapplicable(f"nobody answered a trial of {phase}")
     rows = own.rename_axis(columns=None).join(groups).reset_index()
     rows = rows.melt(["participant", "group"], var_name="expert")
     table = over_people(rows, "value", ["group", "expert"])
-    figure, (axes,) = panels(height=1.35, width=charts.HALF_WIDTH, legend=True)
+    figure, (axes,) = panels(width=charts.HALF_WIDTH)
     names = {group: f"Group {group}\nn = {(groups == group).sum()}" for group in GROUPS}
     charts.bars(axes, table, "group", names, "expert", {it: it for it in own}, scale=1)
     axes.set(title=f"Experts of mixture in {phase}", ylabel="Mean weight")
-    top_legend(figure, STRUCTURE_AND_FLAT)
+    charts.finish([axes])
     findings = models.weight_group_tests(own, groups)
     caption = f"The weight that the fitted mixture gives to each of its experts. {BARS}."
     return Section(
@@ -168,6 +184,7 @@ def prediction_errors(sample: Sample) -> Section:
     middle.set(title="AIC", ylabel="Difference")
     charts.scatter(right, lead, shared)
     right.set(title="Prediction errors", xlabel="AIC, frl − srl", ylabel="Shared variance (r²)")
+    charts.letter([left, middle, right])
     findings = [
         mean_test("srl:aic", "AIC, frl − srl", lead, "AIC"),
         mean_test("srl:fit", "Pseudo-r², srl − frl", table["srl"] - table["frl"], "pseudo-r²"),

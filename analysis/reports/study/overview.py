@@ -7,7 +7,8 @@ import pandas as pd
 
 from analysis.measures.inclusion import flag
 from analysis.measures.quality import Check, quality_checks
-from analysis.reports.sections import Block, Caution, Facts, Section, Table
+from analysis.reports.sections import Block, Facts, Section, Table
+from analysis.reports.study.versions import changes, session_name
 from analysis.reports.wording import counted, listed, people
 from protocols.cells import cells
 from session.record import folders
@@ -15,11 +16,10 @@ from session.record.dataset import StoredSession
 from session.record.ledger import Entry
 
 LeftOut = Mapping[tuple[str, int], str]
-_GRADES = ("pass", "warn", "fail")
 
 
 def overview(
-    sessions: Sequence[StoredSession], left_out: LeftOut, verdicts: Mapping[str, Entry]
+    sessions: Sequence[StoredSession], left_out: LeftOut, verdicts: Mapping[str, Entry], blind: bool
 ) -> Section:
     counting = [it for it in sessions if (it.participant, it.visit) not in left_out]
     checks = [quality_checks(session) for session in sessions]
@@ -28,11 +28,16 @@ def overview(
     gist = f"{len(kept)} of {people(len(everyone))} in the group results"
     gist += f"; {counted(out, 'session')} left out." if out else "."
     blocks: list[Block] = [
-        *_changed_protocol(sessions),
+        *changes(sessions),
         *_decisions(sessions, checks, left_out, verdicts),
-        Facts([_tally(checks, name) for name in ("Completion", "Attention", "Timing", "Triggers")]),
+        Facts(
+            [
+                _tally(sessions, checks, name)
+                for name in ("Completion", "Attention", "Timing", "Triggers")
+            ]
+        ),
         _cells(sessions, counting),
-        _sessions(sessions, checks, left_out),
+        _sessions(sessions, checks, left_out, blind),
     ]
     return Section("People and sessions", blocks, quality=True, gist=gist)
 
@@ -47,7 +52,9 @@ def _decisions(
     for session, own in zip(sessions, checks, strict=True):
         where, verdict = (session.participant, session.visit), verdicts.get(session.participant)
         doubts = [
-            it.sentence(4) for it in own if it.grade == "fail" or it[:2] == ("Attention", "warn")
+            f"{it.name}: {it.sentence(4)}"
+            for it in own
+            if it.grade == "fail" or it[:2] == ("Attention", "warn")
         ]
         if where in left_out:
             rows.append((*where, "left out", left_out[where]))
@@ -61,19 +68,27 @@ def _decisions(
     table = pd.DataFrame(rows, columns=["participant", "visit", "status", "reason"])
     caption = (
         "Unfinished sessions and those with over 20% of trials missed are left out. "
-        "`ctslab data exclude` leaves a person out, or with --keep keeps them in."
+        "`ctslab data exclude` leaves a person out, or keeps them in, with your reason."
     )
     return [
         Table("exclusions", table.sort_values("status", ascending=False, kind="stable"), caption)
     ]
 
 
-def _tally(checks: list[list[Check]], name: str) -> tuple[str, str, str]:
-    grades = Counter(it.grade for own in checks for it in own if it.name == name)
-    found = [grade for grade in _GRADES if grades[grade]]  # type: ignore[index]
-    words = [f"{grades[grade]} {grade}" for grade in found]  # type: ignore[index]
-    words += [f"{grades['n/a']} not measured"] * bool(grades["n/a"])
-    return name, f"{', '.join(words)}.", found[-1] if found else "n/a"
+def _tally(
+    sessions: Sequence[StoredSession], checks: list[list[Check]], name: str
+) -> tuple[str, str, str]:
+    """How many sessions got each grade, and which got the bad ones; the worst grade."""
+    graded: dict[str, list[str]] = {"n/a": [], "pass": [], "warn": [], "fail": []}
+    for session, own in zip(sessions, checks, strict=True):
+        graded[next(it.grade for it in own if it.name == name)].append(session_name(session))
+    words = [
+        f"{len(names)} {grade.replace('n/a', 'not measured')}"
+        + f" ({listed(names, 6)})" * (grade in ("warn", "fail"))
+        for grade, names in graded.items()
+        if names
+    ]
+    return name, f"{', '.join(words)}.", [grade for grade in graded if graded[grade]][-1]
 
 
 def _cells(sessions: Sequence[StoredSession], counting: Sequence[StoredSession]) -> Table:
@@ -101,10 +116,11 @@ def _levels(levels: Mapping[str, str]) -> str:
 
 
 def _sessions(
-    sessions: Sequence[StoredSession], checks: list[list[Check]], left_out: LeftOut
+    sessions: Sequence[StoredSession], checks: list[list[Check]], left_out: LeftOut, blind: bool
 ) -> Table:
     rows = [
-        {"participant": it.participant, "visit": it.visit, "cell": it.info.cell}
+        {"participant": it.participant, "visit": it.visit}
+        | ({} if blind else {"cell": it.info.cell})
         | {"trials": len(it.trials), "missed": int(it.trials["action"].isna().sum())}
         | {check.name.lower(): check.grade for check in own[:4]}
         | {"counts": "no" if (it.participant, it.visit) in left_out else "yes"}
@@ -114,24 +130,3 @@ def _sessions(
     links = [(it.derivatives.relative_to(top) / "report.html").as_posix() for it in sessions]
     caption = "Every session's grades, with a link to its report"
     return Table("sessions", pd.DataFrame(rows), caption, folded=True, links=links)
-
-
-def _changed_protocol(sessions: Sequence[StoredSession]) -> list[Caution]:
-    """Sessions under one name are pooled, so any difference within a group must be told."""
-    usual: dict[str, Counter[str]] = {}
-    dumps = [it.protocol.model_dump_json(exclude={"factors"}) for it in sessions]
-    for session, dump in zip(sessions, dumps, strict=True):
-        usual.setdefault(_levels(session.info.levels), Counter())[dump] += 1
-    unusual, changed = [], set()
-    for session, dump in zip(sessions, dumps, strict=True):
-        if dump != (commonest := usual[_levels(session.info.levels)].most_common(1)[0][0]):
-            other = sessions[dumps.index(commonest)].protocol
-            changed |= {key for key, value in session.protocol if value != getattr(other, key)}
-            unusual.append(f"{session.participant} (visit {session.visit})")
-    if not unusual:
-        return []
-    text = (
-        f"The protocol changed during the study, in: {listed(sorted(changed))}. {listed(unusual)} "
-        "had another version than most, and all are pooled here because they share its name."
-    )
-    return [Caution(text)]

@@ -12,6 +12,7 @@ from protocols.schema import Protocol
 
 class Paper(NamedTuple):
     source: str
+    figures: dict[str, str]  # by the title of our section
     findings: dict[str, str]
 
 
@@ -27,7 +28,7 @@ def _design(protocol: Protocol) -> str:
             [(shown, protocol.correct_action(*shown)) for shown in protocol.inputs(phase)],
             [phase.frequency(*shown) for shown in protocol.inputs(phase)],
             phase.conditions,
-            phase.rewards or protocol.rewards,
+            [float(chance) for _, chance in phase.rewards or protocol.rewards],
             (phase.choose_context, bool(phase.first_correct)),
         )
         for phase in protocol.phases_of(1)

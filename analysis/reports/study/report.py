@@ -14,6 +14,7 @@ from analysis.reports.study import clustering, factors, learning, models, struct
 from analysis.reports.study.methods import methods
 from analysis.reports.study.overview import LeftOut, overview
 from analysis.reports.study.sample import Inapplicable, Sample
+from analysis.reports.study.versions import separate_studies
 from analysis.reports.style import styled
 from analysis.reports.wording import counted, listed, people
 from session.record import folders, ledger
@@ -47,31 +48,34 @@ def study_page(
     problems: Sequence[str],
 ) -> Page:
     """`hidden` names the protocols whose results stay unseen; `problems` what couldn't be read."""
-    studies: dict[str, list[StoredSession]] = {}
-    for session in sessions:
-        studies.setdefault(session.protocol.name, []).append(session)
-    log = ledger.read_ledger(root)
+    studies, log = separate_studies(sessions), ledger.read_ledger(root)
     verdicts = ledger.standing(log)
     out = left_out(sessions, verdicts)
     cautions = [*(f"Not analysed: {it}" for it in problems), *_notices(sessions, hidden, log)]
+    if len(studies) > 1:
+        cautions.append(
+            f"This folder holds {len(studies)} protocols, or versions of one that differ in what "
+            "is learnt. Each is analysed on its own."
+        )
     sections = [Section("", [Caution(text) for text in cautions])] * bool(cautions)
     for name, own in studies.items():
-        part = _part(own, None if name in hidden else fits, out, overview(own, out, verdicts))
+        blind = own[0].protocol.name in hidden
+        part = _part(name, own, None if blind else fits, out, overview(own, out, verdicts, blind))
         sections += [_named(it, name) for it in part] if len(studies) > 1 else part
     added = read_sections(folders.derivatives_folder(root))
     sections += [section for section in added if section.quality or not hidden]
     everyone = len({session.participant for session in sessions})
     subtitle = f"{people(everyone)} · {counted(len(sessions), 'session')}"
     kinds = {session.info.kind for session in sessions}
-    return Page("Study report", listed(studies), subtitle, kinds, sections, contents=True)
+    return Page(
+        "Study report", listed(studies), subtitle, kinds, sections, contents=True, numbered=True
+    )
 
 
 def _notices(
     sessions: Sequence[StoredSession], hidden: Collection[str], log: list[ledger.Entry]
 ) -> list[str]:
     notices = []
-    if len(names := {session.protocol.name for session in sessions}) > 1:
-        notices.append(f"This folder holds {len(names)} protocols. Each is analysed on its own.")
     if hidden:
         notices.append(f"{listed(sorted(hidden))} is blind: no result is shown. {HOW_TO_UNBLIND}")
     if blind_studies(sessions) and (seen := [it for it in log if it.action == "unblind"]):
@@ -85,7 +89,11 @@ def _notices(
 
 
 def _part(
-    sessions: Sequence[StoredSession], fits: pd.DataFrame | None, out: LeftOut, who: Section
+    name: str,
+    sessions: Sequence[StoredSession],
+    fits: pd.DataFrame | None,
+    out: LeftOut,
+    who: Section,
 ) -> list[Section]:
     counting = [it for it in sessions if (it.participant, it.visit) not in out]
     results: list[Section] = []
@@ -93,7 +101,9 @@ def _part(
     fitted: list[str] = []
     if fits is not None and counting:
         keys = pd.MultiIndex.from_frame(fits[["participant", "visit"]])
-        sample = Sample(counting, fits[keys.isin([(it.participant, it.visit) for it in counting])])
+        sample = Sample(
+            name, counting, fits[keys.isin([(it.participant, it.visit) for it in counting])]
+        )
         results, fitted = _results(sample), sample.fits["model"].unique().tolist()
         text = "Statistics count people. Tests are two-sided, and not corrected for their number."
         if sample.paper:
@@ -102,7 +112,7 @@ def _part(
     elif not counting:
         notes.append("No session counts, so there are no group results.")
     rows = [(it.title, it.gist, "") for it in (who, *results) if it.gist]
-    glance = Section("", [Facts(rows, f"{sessions[0].protocol.name} at a glance"), *notes])
+    glance = Section("", [Facts(rows, "At a glance"), *notes])
     return [glance, who, *results, methods(sessions, counting, fitted)]
 
 
@@ -110,18 +120,19 @@ def _results(sample: Sample) -> list[Section]:
     sections, skipped = [], []
     for title, analysis in ANALYSES.items():
         try:
-            sections.append(analysis(sample))
+            figure = sample.paper and sample.paper.figures.get(title)
+            aside = f"the paper's {figure}" if figure else ""
+            sections.append(replace(analysis(sample), aside=aside))
         except Inapplicable as reason:
             skipped.append((title, f"{str(reason)[0].upper()}{str(reason)[1:]}.", ""))
     return sections + [Section("What does not apply", [Facts(skipped)])] * bool(skipped)
 
 
 def _named(section: Section, protocol: str) -> Section:
-    """With the protocol in its title, and before the names of its files."""
+    """Under the protocol's heading, and with its name before those of the files."""
     blocks = [
         replace(it, name=f"{protocol}_{it.name}") if isinstance(it, Table | Picture) else it
         for it in section.blocks
     ]
     data = {f"{protocol}_{name}": table for name, table in section.data.items()}
-    title = section.title and f"{protocol}: {section.title}"
-    return replace(section, title=title, blocks=blocks, data=data)
+    return replace(section, part=protocol, blocks=blocks, data=data)

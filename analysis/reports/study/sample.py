@@ -11,7 +11,8 @@ from analysis.measures.across.hierarchy import people_table
 from analysis.measures.blocks import block_measures
 from analysis.measures.curves import curve_trials
 from analysis.measures.inference import Finding
-from analysis.measures.keys import Measure, over_sessions
+from analysis.measures.keys import Design, Measure, by_design, over_designs
+from analysis.measures.switch_costs import costs_as_drawn
 from analysis.measures.transfer import transfer_phases
 from analysis.reports.sections import Statistics
 from analysis.reports.study.papers import Paper, paper_of
@@ -26,11 +27,16 @@ class Inapplicable(Exception):
 
 @dataclass
 class Sample:
+    name: str
     sessions: Sequence[StoredSession]
     fits: pd.DataFrame
 
     def each(self, measure: Measure) -> pd.DataFrame:
-        return over_sessions(self.sessions, measure)
+        return over_designs(self._designs, measure)
+
+    @cached_property
+    def _designs(self) -> list[Design]:
+        return by_design(self.sessions)
 
     @cached_property
     def protocol(self) -> Protocol:
@@ -57,6 +63,13 @@ class Sample:
         return people_table(self.measures)
 
     @cached_property
+    def drawn_measures(self) -> pd.DataFrame:
+        """Where a live decision picks the context, only costs by picture show a preference."""
+        if not self.chooses_context:
+            return self.measures
+        return self.each(lambda trials, it: costs_as_drawn(block_measures(trials, it), it))
+
+    @cached_property
     def compared(self) -> pd.DataFrame:
         """The answered trials on which conditions can be compared."""
         return self.each(curve_trials)
@@ -81,10 +94,12 @@ class Sample:
         first, *others = (paper_of(session.protocol) for session in self.sessions)
         return first if all(other == first for other in others) else None
 
-    def statistics(self, findings: Iterable[Finding], folded: str = "") -> Statistics:
+    def statistics(
+        self, findings: Iterable[Finding], folded: str = "", heading: str = "Test"
+    ) -> Statistics:
         reported = self.paper.findings if self.paper else {}
         beside = [replace(finding, paper=reported.get(finding.name, "")) for finding in findings]
-        return Statistics(beside, self.protocol.name, folded)
+        return Statistics(beside, self.name, folded, heading)
 
     def values(self, model: str) -> pd.DataFrame:
         """The trials of every session that `model` was fitted to, with its values on each."""

@@ -6,7 +6,7 @@ from analysis.measures.across import hierarchy
 from analysis.measures.across.hierarchy import DIFFERENCE, GROUPS, RANKED_ERRORS, RANKED_SWITCHES
 from analysis.measures.across.transfer import error_rows, error_tests
 from analysis.measures.curves import over_people
-from analysis.measures.error_types import SHORT_NAMES
+from analysis.measures.error_types import SHORT_NAMES, types_to_show
 from analysis.measures.inference import POINTS, Finding, share_test
 from analysis.measures.keys import first_blocks
 from analysis.measures.switch_costs import ROLES, TIME_COSTS, by_hierarchy, switch_phases
@@ -15,13 +15,13 @@ from analysis.reports.findings import finding_sentence
 from analysis.reports.sections import Block, Caution, Section, picture
 from analysis.reports.study.learning import BARS, learning_curves
 from analysis.reports.study.sample import Inapplicable, Sample
-from analysis.reports.style import panels, top_legend
+from analysis.reports.style import panels
 from analysis.reports.wording import listed, people
 
 _STEPS = ("StH\nStL", "StH\nSwL", "SwH\nStL", "SwH\nSwL")
 
 
-def _require_costs(sample: Sample) -> None:
+def require_costs(sample: Sample) -> None:
     if not switch_phases(sample.protocol):
         raise Inapplicable("no phase measures switch costs")
     if sample.people[DIFFERENCE].isna().all():
@@ -29,7 +29,7 @@ def _require_costs(sample: Sample) -> None:
 
 
 def costs(sample: Sample) -> Section:
-    _require_costs(sample)
+    require_costs(sample)
     table, findings = sample.people, hierarchy.cost_tests(sample.people)
     figure, (left, *others) = panels([1] * 3) if sample.test else charts.grid(1)
     charts.dots(left, dict(zip(ROLES, (table[it] for it in TIME_COSTS), strict=True)), 1e3)
@@ -37,13 +37,20 @@ def costs(sample: Sample) -> Section:
     caption = f"Each dot is a person, in {listed(switch_phases(sample.protocol))}. {BARS}."
     gist = f"Context − stimulus cost: {finding_sentence(findings[-1])}."
     if others:
-        ways = (DIFFERENCE, 1e3, "In time", "ms"), ("normalised_difference", 1, "With errors", "SD")
+        ways = (
+            (DIFFERENCE, 1e3, "In time", "ms"),
+            ("normalised_difference", 1, "Time and errors", "SD"),
+        )
         for axes, (column, scale, title, unit) in zip(others, ways, strict=True):
             charts.zero_line(axes)
             charts.scatter(axes, scale * table[column], 100 * table["transfer"])
             axes.set(title=title, xlabel=f"Context − stimulus cost ({unit})")
             axes.set_ylabel("Transfer (points)")
-        caption += " Right: the costs in time and in errors are scaled by their SD, and added."
+        charts.letter([left, *others])
+        caption += (
+            " (b, c) Transfer against the difference between the costs, with the least-squares "
+            "line; in (c) the differences in time and in errors are scaled by their SD, and added."
+        )
         findings += (related := hierarchy.cost_correlations(table))
         gist += f" Its relation to transfer: {finding_sentence(related[0])}."
     numbers = table[[*TIME_COSTS, DIFFERENCE, "normalised_difference", "transfer"]].reset_index()
@@ -70,28 +77,30 @@ def _chosen_context(sample: Sample) -> Finding:
 
 
 def groups(sample: Sample) -> Section:
-    _require_costs(sample)
+    require_costs(sample)
     if not sample.test or (thirds := sample.groups) is None:
         raise Inapplicable("it needs a measure of transfer, and at least three people")
     (phase, rule), actions = sample.test, sample.protocol.actions
     trials = sample.compared[sample.compared["phase"] == phase.name]
-    curves, errors, on_errors = [], [], []
+    curves, errors, on_errors, types = [], [], [], types_to_show(trials)
     for group in GROUPS:
         own = trials[trials["participant"].map(thirds) == group]
-        title, rows = (
-            f"Group {group} (n = {(thirds == group).sum()})",
-            error_rows(own, ["condition"]),
-        )
+        title = f"Group {group} (n = {(thirds == group).sum()})"
+        rows = error_rows(own, ["condition"], types)
         shares = over_people(rows, "share", ["condition", "error_type"])
         curves.append((title, phase, learning_curves(own).assign(group=group)))
         errors.append((title, phase, shares.assign(group=group)))
-        on_errors += error_tests(rows, rule, f"group{group}:errors", f"Group {group}: ")
+        on_errors += error_tests(rows, rule, f"group{group}:errors", f"Errors of group {group}: ")
     findings = hierarchy.group_tests(sample.people, "transfer", "transfer", POINTS)
     sorted_by = hierarchy.group_tests(sample.people, DIFFERENCE, "cost difference", "s")
     text = (
         "People are split into thirds by their context − stimulus switch cost. Group 1 has the "
-        "largest difference, and should show transfer; group 3 has the smallest."
+        "largest difference and group 3 the smallest. "
     )
+    if sample.chooses_context:
+        text += "Each was tested on their own context, so they differ only in how clear it was."
+    else:
+        text += "Those who took the context for the higher dimension should show transfer."
     blocks: list[Block] = [
         text,
         picture(
@@ -116,7 +125,7 @@ def groups(sample: Sample) -> Section:
 
 
 def ranked_errors(sample: Sample) -> Section:
-    _require_costs(sample)
+    require_costs(sample)
     ranked, thirds = sample.each(by_hierarchy), None if sample.chooses_context else sample.groups
     parts = {"Everyone": ranked}
     if thirds is not None:
@@ -125,7 +134,7 @@ def ranked_errors(sample: Sample) -> Section:
         ranked = ranked[member.isin([1, 3])]
     if ranked["error_type"].isna().all():
         raise Inapplicable("no error was made on the trials that it counts")
-    figure, (*axes, last) = panels([1] * len(parts) + [0.62], legend=True, gap=0.6)
+    figure, (*axes, last) = panels([1] * len(parts) + [0.66], height=1.75, gap=0.6)
     labels, tables = {name: SHORT_NAMES[name] for name in RANKED_ERRORS}, []
     for panel, (title, own) in zip(axes, parts.items(), strict=True):
         rows = error_rows(own, RANKED_SWITCHES, RANKED_ERRORS)
@@ -137,10 +146,10 @@ def ranked_errors(sample: Sample) -> Section:
         tables.append(table.assign(people=title))
     charts.same_scale(axes, least=1)
     charts.label_rows(axes, "Answered trials (%)")
-    top_legend(figure, list(labels.values()))
     times = hierarchy.error_times(ranked)
     charts.dots(last, {SHORT_NAMES[name]: it for name, it in times.dropna().items()}, 1e3, False)
-    last.set(title="On H switches", ylabel="Reaction time (ms)")
+    last.set(title="H switches", ylabel="Reaction time (ms)")
+    charts.finish([*axes, last])
     findings = hierarchy.ranked_error_tests(
         error_rows(ranked, RANKED_SWITCHES, RANKED_ERRORS), thirds
     )
