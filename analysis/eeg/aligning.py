@@ -77,12 +77,11 @@ def _copy_in(session: StoredSession, new: dict[Run, Matched], in_place_of: list[
     """Nothing is dropped until every new file is whole."""
     from analysis.eeg.bids import stage_recording
 
-    with TemporaryDirectory(prefix=".staging-", dir=session.root) as scratch:
+    with TemporaryDirectory(prefix=".", suffix=".partial", dir=session.root) as scratch:
         folders = []
         for run, matched in new.items():
-            light = matched.alignment.findings.light
-            photodiode, root = light.channel if light else None, Path(scratch, str(run.number))
-            folders.append(stage_recording(matched.recording, run, photodiode, root))
+            findings, root = matched.alignment.findings, Path(scratch, str(run.number))
+            folders.append(stage_recording(matched.recording, run, findings, root))
         for old in [path for run in in_place_of for path in run.files()]:
             old.unlink()
         eeg_folder(session).mkdir(exist_ok=True)

@@ -1,20 +1,27 @@
 """Copying a recording into the dataset. The original is only ever read."""
 
+import json
 import re
+import warnings
 from pathlib import Path
 
 import mne
+import numpy as np
 from mne_bids import BIDSPath, write_raw_bids
 
+from analysis.eeg.alignment import Findings
 from analysis.eeg.channels import is_eye_channel
 from analysis.eeg.reading.codes import BYTE, code_of
 from analysis.eeg.reading.recording import Recording
 from analysis.eeg.stored import Run
+from session.record.files import MISSING, write_json, write_text
 
 LANDMARKS = ("nasion", "lpa", "rpa")
+MARKER_TYPES = ("Response", "Optic", "Comment", "New Segment")
+SAMPLES_AT_A_TIME = 20_000
 
 
-def stage_recording(recording: Recording, run: Run, photodiode: str | None, root: Path) -> Path:
+def stage_recording(recording: Recording, run: Run, findings: Findings, root: Path) -> Path:
     """Writes the run under a scratch root, and returns its `eeg` folder there.
 
     In the dataset itself, MNE-BIDS would rewrite participants.tsv and lose what users typed.
@@ -31,7 +38,7 @@ def stage_recording(recording: Recording, run: Run, photodiode: str | None, root
     with mne.use_log_level("error"):
         raw = recording.raw.copy()
         kinds = {name: "eog" for name in raw.ch_names if is_eye_channel(name)}
-        kinds |= {photodiode: "misc"} if photodiode else {}
+        kinds |= {findings.light.channel: "misc"} if findings.light else {}
         raw.set_channel_types(kinds, on_unit_change="ignore")
         raw.set_annotations(None)
         montage = raw.get_montage()
@@ -40,7 +47,7 @@ def stage_recording(recording: Recording, run: Run, photodiode: str | None, root
         if _can_be_copied(recording.path):
             write_raw_bids(raw, target, readme=False, verbose="error")
         else:
-            _convert(raw, recording.raw.annotations.copy(), target)
+            _write_markers(recording, findings.source, _convert(raw, target).with_suffix(".vmrk"))
     return Path(target.directory)
 
 
@@ -48,24 +55,48 @@ def _can_be_copied(path: Path) -> bool:
     """BIDS takes these as they are; a BrainVision header that was renamed must be made again."""
     if re.search(r"\.(eeg|fdt|dat|ds)", str(path.resolve())):
         return False  # MNE-BIDS would replace that, even in a folder's name
-    if path.suffix == ".vhdr":
+    if path.suffix == ".vhdr" and path.stem not in "DataFile=.eeg MarkerFile=.vmrk":  # and that
         links = (f"DataFile={path.stem}.eeg", f"MarkerFile={path.stem}.vmrk")
         return all(link.encode() in path.read_bytes() for link in links)
     return path.suffix.lower() in (".bdf", ".edf")
 
 
-def _convert(raw: mne.io.BaseRaw, annotations: mne.Annotations, target: BIDSPath) -> None:
-    """To BrainVision. MNE-BIDS would renumber the markers, so MNE writes those files again."""
+def _convert(raw: mne.io.BaseRaw, target: BIDSPath) -> Path:
+    """To BrainVision. MNE-BIDS gets only the beginning, since it would hold it all in memory."""
+    beginning = raw.copy().crop(0, raw.times[1]).load_data()
     options = {"format": "BrainVision", "allow_preload": True, "readme": False, "verbose": "error"}
-    written = write_raw_bids(raw.load_data(), target, **options)
-    raw.annotations.append(
-        annotations.onset + 0.499 / raw.info["sfreq"],  # the export rounds down
-        annotations.duration,
-        [_as_marker(label) for label in annotations.description],
-    )
-    raw.export(written.fpath, overwrite=True)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Encountered unsupported non-voltage units")
+        header = write_raw_bids(beginning, target, **options).fpath
+    units = np.array([it["cal"] * it["range"] for it in mne.io.read_raw(header).info["chs"]])
+    with header.with_suffix(".eeg").open("wb") as file:
+        for start in range(0, raw.n_times, SAMPLES_AT_A_TIME):
+            chunk = raw.get_data(start=start, stop=min(start + SAMPLES_AT_A_TIME, raw.n_times))
+            file.write((chunk.T / units).astype("<f4").tobytes())
+    sidecar = header.with_suffix(".json")
+    facts = {"RecordingDuration": raw.times[-1], "Manufacturer": MISSING}
+    write_json(sidecar, json.loads(sidecar.read_bytes()) | facts)
+    return header
+
+
+def _write_markers(recording: Recording, source: str, path: Path) -> None:
+    """The file's labels, and the codes of a status channel, which BrainVision doesn't know."""
+    raw = recording.raw
+    notes = raw.annotations
+    marks = list(zip(notes.onset - raw.first_time, notes.duration, notes.description, strict=True))
+    if source.startswith("channel"):
+        pulses = recording.sources[source]
+        marks += [(it, 0, str(code)) for it, code in zip(pulses.times, pulses.codes, strict=True)]
+    lines = [
+        f"Mk{number}={_as_marker(label)},{round(time * recording.rate) + 1},"
+        f"{max(round(length * recording.rate), 1)},0\n"
+        for number, (time, length, label) in enumerate(sorted(marks), start=1)
+    ]
+    write_text(path, path.read_text(encoding="utf-8") + "".join(lines))
 
 
 def _as_marker(label: str) -> str:
-    code = code_of(label)
-    return f"Stimulus/S{code:>3}" if code and code <= BYTE else re.sub(r"[\s,]+", " ", label)
+    if (code := code_of(label)) and code <= BYTE:
+        return f"Stimulus,S{code:>3}"
+    kind, _, words = re.sub(r"[\s,]+", " ", label).partition("/")
+    return f"{kind},{words}" if kind in MARKER_TYPES else f"Comment,{kind}{words and '/'}{words}"

@@ -63,12 +63,16 @@ def analyze_group(
             findings = [
                 mean_test(f"{other}_added", f"Added {other.upper()}", effect, "µV"),
                 *(
-                    correlation(f"{other}_added_and_{name}", f"with {name}", effect, transfer)
-                    for name, transfer in transfers.items()
+                    correlation(f"{other}_added_and_{name}", _related(other, name), effect, values)
+                    for name, values in transfers.items()
                 ),
             ]
             statistics += [where | asdict(finding) for finding in findings]
     return Group(info, times, maps, tests, pd.DataFrame(effects), pd.DataFrame(statistics))
+
+
+def _related(added: str, transfer: str) -> str:
+    return f"Added {added.upper()} with {transfer.replace('_', ' ')}"
 
 
 def _stack(maps: Sequence[Mapping[str, Array]], name: str) -> Array:

@@ -50,10 +50,10 @@ class Wave:
         data += np.outer(scalp, course)
 
 
-FPE = Wave(0.25, "FCz", 14)
-SPE = Wave(0.5, "Pz", 14)
+FPE = Wave(0.25, "FCz", 25)
+SPE = Wave(0.5, "Pz", 25)
 ERROR = Wave(0.3, "FCz", -6)
-SWITCH = Wave(0.35, "Cz", 3)
+SWITCH = Wave(0.35, "Cz", 6)
 SEEING = Wave(0.12, "Oz", 6)
 BLINK = Wave(0.0, "Fp1", 90, width=0.06), Wave(0.0, "Fp2", 90, width=0.06)
 

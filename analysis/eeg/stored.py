@@ -16,6 +16,7 @@ from session.record.files import MISSING, write_json, write_tsv
 from session.record.spreadsheets import read_cells
 
 SIDECAR_KEY = "ctslab"
+RESULTS_SECTION = "eeg-results"  # of a report
 SIGNAL_SUFFIXES = (".vhdr", ".bdf", ".edf")
 COLUMNS = {
     "onset": Column("seconds", "The event, from the first sample: marker_onset - delay + lag."),

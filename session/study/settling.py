@@ -100,7 +100,7 @@ def discard_group_results(root: Path) -> None:
 
 def discard_leftovers(root: Path) -> None:
     """What a killed merge, alignment or write left behind may hold anybody."""
-    for path in [root / INCOMING, *root.glob(".*.partial"), *root.glob(".eeg-*")]:
+    for path in [root / INCOMING, *root.glob(".*.partial")]:
         _delete(path)
 
 

@@ -65,6 +65,12 @@ def random_damage(sent, seed):
     }
 
 
+def damaged_outcome(seed):
+    sent = session_markers(seed)
+    damage = random_damage(sent, seed)
+    return outcome(sent, record(sent, seed, **damage), damage["rate"])
+
+
 def outcome(sent, recording, rate=500):
     """Counts of markers matched rightly, wrongly and to a stand-in, and of those that survived.
 

@@ -11,6 +11,7 @@ import pytest
 from pybv import write_brainvision
 
 NAMES = ["Fz", "Cz", "Pz"]
+XDF_BOUNDARY = bytes.fromhex("43a546dccbf5410fb30ed5467383cbe4")
 
 
 def outside(name):
@@ -26,6 +27,7 @@ def write_recording(path, times, codes, rate=250, names=NAMES, data=None):
     if data is None:
         data = np.random.default_rng(0).normal(0, 1e-5, (len(names), (int(times[-1]) + 3) * rate))
         data[0] = np.arange(data.shape[1]) / rate * 1e-6
+    data = data[:, : data.shape[1] // rate * rate]  # EDF and BDF hold whole seconds
     raw = mne.io.RawArray(data, mne.create_info(names, rate, "eeg"), 1000, verbose="error")
     raw.set_annotations(mne.Annotations((samples + 0.01) / rate, 0, list(map(str, codes))))
     if path.suffix == ".vhdr":
@@ -33,7 +35,9 @@ def write_recording(path, times, codes, rate=250, names=NAMES, data=None):
         where = {"fname_base": path.stem, "folder_out": path.parent, "overwrite": True}
         write_brainvision(data=data, sfreq=rate, ch_names=names, events=events, **where)
     elif path.suffix == ".bdf":
-        write_bdf(path, data, names, rate, samples, codes)
+        lines = np.zeros(data.shape[1], int)
+        lines[samples[:, None] + np.arange(3)] = np.asarray(codes)[:, None]
+        write_bdf(path, data, names, rate, lines)
     elif path.suffix == ".xdf":
         stamps = 5000 + np.arange(data.shape[1]) / rate
         write_xdf(path, data * 1e6, names, rate, stamps, stamps[samples], codes)
@@ -44,9 +48,8 @@ def write_recording(path, times, codes, rate=250, names=NAMES, data=None):
     return path
 
 
-def write_bdf(path, data, names, rate, samples, codes):
-    status = np.full(data.shape[1], 0x1CFF00)  # BioSemi's unused inputs and status bits are high
-    status[samples[:, None] + np.arange(3)] |= np.asarray(codes)[:, None]
+def write_bdf(path, data, names, rate, lines):
+    status = lines | 0x1CFF00  # BioSemi's unused inputs and status bits are high
     whole = (-(2**23), 2**23 - 1)
     signals = [
         edfio.BdfSignal(row * 1e6, rate, label=name, physical_dimension="uV")
@@ -57,29 +60,40 @@ def write_bdf(path, data, names, rate, samples, codes):
 
 
 def write_xdf(path, microvolts, names, rate, stamps, marker_stamps, codes):
+    """As LabRecorder: chunks of half a second, with no stamp on a sample that came on time."""
+
     def chunk(tag, content):
         return struct.pack("<BIH", 4, len(content) + 2, tag) + content
 
-    def stream(number, name, kind, form, rate, labels, samples):
+    def header(number, name, kind, form, rate, labels):
         channels = "".join(f"<channel><label>{label}</label></channel>" for label in labels)
-        header = (
+        text = (
             f"<info><name>{name}</name><type>{kind}</type><nominal_srate>{rate}</nominal_srate>"
             f"<channel_count>{len(labels)}</channel_count><channel_format>{form}</channel_format>"
             f"<desc><channels>{channels}</channels></desc></info>"
         )
         who = struct.pack("<I", number)
-        body = who + struct.pack("<BI", 4, len(samples)) + b"".join(samples)
-        return chunk(2, who + header.encode()) + chunk(3, body) + chunk(4, who + bytes(16))
+        return chunk(2, who + text.encode()) + chunk(4, who + bytes(16))
 
-    rows = zip(stamps, microvolts.T.astype("<f4"), strict=True)
-    signal = [struct.pack("<Bd", 8, stamp) + row.tobytes() for stamp, row in rows]
+    def samples(number, count, content):
+        return chunk(3, struct.pack("<IBI", number, 4, count) + content) + chunk(5, XDF_BOUNDARY)
+
+    on_time = np.abs(np.diff(stamps, prepend=-np.inf) - 1 / rate) < 1e-9
+    on_time[::7] = False
     markers = [
         struct.pack("<BdBB", 8, stamp, 1, len(str(code))) + str(code).encode()
         for stamp, code in zip(marker_stamps, codes, strict=True)
     ]
-    path.write_bytes(
-        b"XDF:"
-        + chunk(1, b"<info><version>1.0</version></info>")
-        + stream(1, "amplifier", "EEG", "float32", rate, names, signal)
-        + stream(2, "ctslab", "Markers", "string", 0, ["code"], markers)
-    )
+    with path.open("wb") as file:
+        file.write(b"XDF:" + chunk(1, b"<info><version>1.0</version></info>"))
+        file.write(header(1, "amplifier", "EEG", "float32", rate, names))
+        file.write(header(2, "ctslab", "Markers", "string", 0, ["code"]))
+        file.write(samples(2, len(markers), b"".join(markers)))
+        for start in range(0, len(stamps), rate // 2):
+            part = slice(start, start + rate // 2)
+            flags = np.where(on_time[part], 0, 8).astype("u1")
+            columns = flags[:, None], stamps[part, None], microvolts[:, part].T.astype("<f4", "C")
+            rows = np.hstack([column.view("u1") for column in columns])
+            written = np.ones(rows.shape, bool)
+            written[on_time[part], 1:9] = False
+            file.write(samples(1, len(rows), rows[written].tobytes()))

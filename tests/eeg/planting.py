@@ -1,5 +1,6 @@
 """Studies whose EEG is a real person's, from EEGLAB's sample data, with effects planted on it."""
 
+from dataclasses import replace
 from functools import cache
 
 import mne
@@ -22,6 +23,7 @@ from protocols.loading import load_protocol
 
 RATE = 128
 SETTINGS = Settings(rate=RATE, permutations=500)
+USUAL = replace(SETTINGS, covariates=False, baseline_at_onset=False)
 EARLY, LATE = Wave(0.25, "Fz", 20), Wave(0.5, "Pz", 20)
 
 
@@ -97,9 +99,23 @@ def study(path, plant, everyone, seed, settings=SETTINGS):
     return analyze_group(maps, transfer, electrodes, settings)
 
 
-def added_p(group, analysis, region):
-    rows = group.statistics.query("analysis == @analysis and region == @region and test == 't'")
-    return rows["p"].item()
+def region_of(group, wave):
+    """The region whose largest FPE weight is at the wave's electrode, within 20 ms; or None."""
+    regions = group.tests["fpe"].regions
+    for region in range(1, regions.max() + 1):
+        weights = group.stack("fpe").mean(axis=0) * (regions == region)
+        electrode, sample = np.unravel_index(weights.argmax(), weights.shape)
+        on_time = abs(group.times[sample] - wave.latency) < 0.02
+        if on_time and group.info.ch_names[electrode] == wave.electrode:
+            return str(region)
+    return None
+
+
+def spe_adds(group, wave):
+    if not (region := region_of(group, wave)):
+        return False
+    tests = group.statistics.set_index(["region", "name"])["p"].to_dict()
+    return tests[region, "spe_added"] < 0.05
 
 
 @cache

@@ -118,7 +118,7 @@ def test_a_renamed_header_is_stored_but_renamed_data_is_explained(session, tmp_p
 
 
 def test_a_full_disk_loses_nothing(session, tmp_path, monkeypatch):
-    path = recorded(session, tmp_path / "a.vhdr")
+    path = recorded(session, tmp_path / "recording.vhdr")
     store(session, path)
     before = contents(session.root)
 

@@ -63,7 +63,7 @@ def test_each_epoch_is_its_own_trials_at_any_rate(session, tmp_path, suffix, rat
     store(session, numbered(session, tmp_path / f"a.{suffix}", rate, pause))
     epochs = load_epochs(session.root, session.participant, settings=AS_RECORDED)
     trials, cz = epochs.metadata["trial"], epochs.get_data("Cz")[:, 0] * 1e6
-    assert trials.tolist() == [*range(1, 30), *range(35, 81)]
+    assert trials.tolist() == [*range(1, 30), *range(36, 81)]  # the cut may be in 35's baseline
     assert cz.max(axis=1) == pytest.approx(trials.to_numpy(), rel=0.01, abs=0.05)
     assert epochs.times[cz.argmax(axis=1)] == pytest.approx(0.3, abs=0.0051)
     expected = stored_values(session, "srl")["prediction_error"].to_numpy()[trials - 1]
@@ -109,7 +109,8 @@ def test_a_rehearsal_gives_one_persons_erps_and_weights(session, capsys):
     marked = [row.replace("good", "Bad") if row.startswith("T7\t") else row for row in rows]
     table.write_text("\r\n".join(marked), encoding="utf-8")
     commands.analyze(session.root, participant=session.participant)
-    assert "EEG of 1 person at 29 electrodes" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert "EEG of 1 person at 29 electrodes" in said and "could not be made" not in said, said
     page = (session.derivatives / "report.html").read_text(encoding="utf-8")
     assert "Regression weights on correct trials" in page
     people = (session.derivatives / "tables" / "eeg-people.tsv").read_text(encoding="utf-8")
@@ -119,6 +120,7 @@ def test_a_rehearsal_gives_one_persons_erps_and_weights(session, capsys):
     assert latency == pytest.approx(rehearsal.FPE.latency, abs=0.03)
 
 
+@pytest.mark.filterwarnings("ignore:The inplace keyword")  # MNE's use of pandas
 def test_the_labs_own_cleaned_data_is_used_as_it_is(session, tmp_path):
     who, continuous = session.participant, numbered(session, tmp_path / "clean_raw.fif", 250)
     store(session, continuous)

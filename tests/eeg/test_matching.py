@@ -5,18 +5,13 @@ from analysis.eeg.matching.clocks import compare_clocks
 from analysis.eeg.matching.faults import line_faults
 from analysis.eeg.matching.markers import Markers
 from analysis.eeg.matching.match import match_markers
-from tests.eeg.damage import outcome, random_damage, record, session_markers
+from tests.eeg.damage import damaged_outcome, outcome, record, session_markers
 
 SENT = session_markers(0, trials=120)
 
 
-def test_damaged_recordings_are_matched_with_no_wrong_assignment():
-    outcomes = []
-    for seed in range(40):
-        sent = session_markers(seed)
-        damage = random_damage(sent, seed)
-        outcomes.append(outcome(sent, record(sent, seed, **damage), damage["rate"]))
-    right, wrong, _, survived = np.sum(outcomes, axis=0)
+def test_500_damaged_recordings_are_matched_with_no_wrong_assignment():
+    right, wrong, _, survived = np.sum([damaged_outcome(seed) for seed in range(500)], axis=0)
     assert wrong == 0
     assert right >= 0.99 * survived
 

@@ -20,7 +20,7 @@ QUICK = replace(planting.SETTINGS, permutations=200)
 
 @pytest.fixture(scope="module")
 def everyone():
-    return [trials[:200] for trials in planting.people(12, seed=0)]
+    return [trials[:200] for trials in planting.people(20, seed=0)]
 
 
 @pytest.fixture
@@ -47,18 +47,18 @@ def test_the_added_regressor_is_orthogonal_to_all_others(everyone):
 
 def test_effects_planted_on_real_eeg_are_found_at_their_time_and_place(eeg, everyone):
     group = planting.study(eeg, planting.fpe_and_spe, everyone, 0, QUICK)
-    test = group.tests["fpe"]
-    for region, wave in enumerate((planting.EARLY, planting.LATE), start=1):
-        weights = group.stack("fpe").mean(axis=0) * (test.regions == region)
-        electrode, sample = np.unravel_index(weights.argmax(), weights.shape)
-        assert group.info.ch_names[electrode] == wave.electrode
-        assert group.times[sample] == pytest.approx(wave.latency, abs=0.02)
-    assert planting.added_p(group, "fpe", "2") < 0.01
-    assert planting.added_p(group, "fpe", "1") > 0.05  # only FPE was planted there
+    assert [planting.region_of(group, it) for it in (planting.EARLY, planting.LATE)] == ["1", "2"]
+    assert planting.spe_adds(group, planting.LATE)
+
+
+def test_with_fpe_alone_planted_spe_adds_nothing(eeg, everyone):
+    group = planting.study(eeg, planting.fpe_alone, everyone, 1, QUICK)
+    assert planting.region_of(group, planting.EARLY)
+    assert not planting.spe_adds(group, planting.EARLY)
 
 
 def test_a_response_locked_wave_and_drift_mislead_only_the_usual_analysis(eeg, everyone):
-    usual = replace(QUICK, covariates=False, baseline_at_onset=False)
+    usual = replace(planting.USUAL, permutations=200)
     assert planting.study(eeg, planting.response_and_drift, everyone, 0, QUICK).clusters.empty
     assert len(planting.study(eeg, planting.response_and_drift, everyone, 0, usual).clusters)
 

@@ -45,6 +45,12 @@ def test_lost_and_stray_codes_are_counted():
     assert (found.missing, found.extra, found.altered) == ([1, 10, 13], 1, {})
 
 
+def test_codes_that_a_stall_made_late_still_count():
+    times, codes = sweep(CODES)
+    times[100:104] += [0.07, 0.055, 0.04, 0.02]
+    assert checked((times, codes)).passed
+
+
 def test_the_last_of_two_sweeps_counts():
     assert checked(sweep(CODES & ~8), sweep(CODES, start=60)).passed
 

@@ -61,6 +61,9 @@ def _sweep(markers: Markers, rhythm: Rhythm) -> Sweep:
     sent = beats + _first_code(beats, received)
     inside = (sent >= 1) & (sent <= LAST_CODE)
     sent, received, index = sent[inside], received[inside], index[inside]
+    during = np.arange(index[0], index[-1] + 1)
+    if (np.diff(markers.codes[during]) == 1).all():  # a stall of the PC is no fault of a line
+        sent, received, index = markers.codes[during], markers.codes[during], during
     last_code = LAST_BIOSEMI_CODE if sent[-1] == LAST_BIOSEMI_CODE else LAST_CODE
     spacing, start = np.polyfit(sent, markers.times[index], 1)
     return Sweep(

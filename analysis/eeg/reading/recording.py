@@ -9,6 +9,7 @@ import numpy as np
 
 from analysis.eeg.matching.markers import Indexes, Markers, Times
 from analysis.eeg.reading.codes import code_of, is_break, pulses, rejoined
+from analysis.eeg.reading.status import read_status
 from protocols.refusal import Refusal
 
 HEADERS = {".eeg": ".vhdr", ".vmrk": ".vhdr", ".fdt": ".set"}
@@ -38,7 +39,7 @@ def read_recording(path: Path) -> Recording:
         path = path.with_suffix(header)
     with mne.use_log_level("error"):
         raw = open_raw(path)
-        sources, breaks = _status_sources(raw, is_bdf=path.suffix.lower() == ".bdf")
+        sources, breaks = _status_sources(path, raw)
         sources |= _label_sources(raw, by_stream=path.suffix.lower() == ".xdf")
         breaks += _labelled(raw, lambda label: 1 if is_break(label) else None)[0].tolist()
     rate, breaks = raw.info["sfreq"], sorted(set(breaks) - {0})
@@ -111,12 +112,12 @@ READERS: dict[str, Callable[[Path], mne.io.BaseRaw]] = {
 }
 
 
-def _status_sources(raw: mne.io.BaseRaw, *, is_bdf: bool) -> tuple[dict[str, Source], list[int]]:
+def _status_sources(path: Path, raw: mne.io.BaseRaw) -> tuple[dict[str, Source], list[int]]:
     sources, breaks = {}, []
     for index in mne.pick_types(raw.info, stim=True, exclude=()):
-        status = np.nan_to_num(raw.get_data([index])[0]).round().astype(np.int64)
+        status = read_status(path, raw, index)
         sources[f"channel {raw.ch_names[index]}"] = pulses(status)
-        if is_bdf:
+        if path.suffix.lower() == ".bdf":
             breaks += (np.flatnonzero(np.diff(status & NEW_EPOCH) > 0) + 1).tolist()
     return sources, breaks
 

@@ -1,6 +1,5 @@
 """An XDF file as MNE's Raw: its EEG stream, with every marker stream as annotations."""
 
-import logging
 import re
 from itertools import pairwise
 from pathlib import Path
@@ -8,65 +7,64 @@ from typing import Any
 
 import mne
 import numpy as np
-import pyxdf
 
 from analysis.eeg.matching.markers import Indexes, Times
+from analysis.eeg.reading.xdf_chunks import Stream, read_streams, values_at
 from protocols.refusal import Refusal
 
-Stream = dict[str, Any]
 DROPOUT = 0.25  # seconds without a sample
 SMOOTHING = 2.0  # seconds
 VOLTS = {"v": 1.0, "volt": 1.0, "volts": 1.0, "mv": 1e-3, "millivolts": 1e-3, "nanovolts": 1e-9}
 _TRIGGER = re.compile(r"trig|status|marker|stim", re.IGNORECASE)
 
 
+class RawXdf(mne.io.BaseRaw):
+    """The signal stays on disk."""
+
+    def __init__(self, path: Path, stream: Stream, rate: float) -> None:
+        names, kinds, scales = zip(*_channels(stream), strict=True)
+        super().__init__(
+            mne.create_info(list(names), rate, list(kinds)),
+            last_samps=[len(stream.places) - 1],
+            filenames=[path],
+            raw_extras=[{"places": stream.places, "dtype": stream.dtype, "scales": scales}],
+            orig_format="single",
+        )
+
+    def _read_segment_file(
+        self, data: Times, idx: Any, fi: int, start: int, stop: int, cals: Any, mult: Any
+    ) -> None:
+        places, dtype, scales = map(self._raw_extras[fi].get, ("places", "dtype", "scales"))
+        content, rows = np.memmap(self.filenames[fi], mode="r"), np.arange(len(scales))[idx]
+        data[:] = values_at(content, places[start:stop, None] + rows * dtype.itemsize, dtype).T
+        data *= np.array(scales)[rows, None]
+
+
 def read_raw_xdf(path: Path) -> mne.io.BaseRaw:
-    logging.getLogger("pyxdf").setLevel(logging.ERROR)
-    # pyxdf's smoothing would spread a short dropout over the whole recording, moving every marker.
-    with path.open("rb") as file:
-        streams, _ = pyxdf.load_xdf(file, dejitter_timestamps=False)
+    streams = read_streams(path)
     eeg = _eeg_stream(path, streams)
-    stamps = eeg["time_stamps"]
-    edges = np.flatnonzero(np.abs(np.diff(stamps)) > DROPOUT) + 1
-    parts = list(pairwise([0, *edges, len(stamps)]))
-    knots = [_knots(stamps, start, stop, _nominal_rate(eeg)) for start, stop in parts]
-    raw = _as_raw(eeg, _rate(knots, _nominal_rate(eeg)))
-    rate = raw.info["sfreq"]
+    edges = np.flatnonzero(np.abs(np.diff(eeg.stamps)) > DROPOUT) + 1
+    parts = pairwise([0, *edges, len(eeg.stamps)])
+    knots = [_knots(eeg.stamps, start, stop, eeg.rate) for start, stop in parts]
+    raw = RawXdf(path, eeg, rate := _rate(knots, eeg.rate))
     raw.annotations.append(edges / rate, np.zeros(len(edges)), ["boundary"] * len(edges))
-    for stream in filter(_holds_markers, streams):
-        name = stream["info"]["name"][0]
-        labels = np.array([f"{name}/{sample[0]}" for sample in stream["time_series"]])
+    for stream in (stream for stream in streams if stream.labels):
+        labels = np.array([f"{stream['name']}/{label}" for label in stream.labels])
         for samples, times in knots:
-            at = np.interp(stream["time_stamps"], times, samples)
-            inside = np.abs(stream["time_stamps"] - np.interp(at, samples, times)) < 0.5 / rate
+            at = np.interp(stream.stamps, times, samples)
+            inside = np.abs(stream.stamps - np.interp(at, samples, times)) < 0.5 / rate
             raw.annotations.append(at[inside] / rate, np.zeros(inside.sum()), labels[inside])
     return raw
 
 
-def _nominal_rate(stream: Stream) -> float:
-    return float(stream["info"]["nominal_srate"][0])
-
-
-def _holds_markers(stream: Stream) -> bool:
-    is_text = stream["info"]["channel_format"][0] == "string"
-    return len(stream["time_stamps"]) > 0 and (is_text or _nominal_rate(stream) == 0)
-
-
 def _eeg_stream(path: Path, streams: list[Stream]) -> Stream:
-    found = [
-        stream
-        for stream in streams
-        if str(stream["info"]["type"][0]).casefold() in ("eeg", "exg")
-        and len(stream["time_stamps"]) > 1
-        and not _holds_markers(stream)
-    ]
-    if not found:
-        names = ", ".join(f"{s['info']['name'][0]} ({s['info']['type'][0]})" for s in streams)
+    if not (found := [stream for stream in streams if len(stream.places) > 1]):
+        names = ", ".join(f"{stream['name']} ({stream['type']})" for stream in streams)
         raise Refusal(
             f"{path} has no stream of type EEG with samples; it has: {names or 'none'}. "
             "Tick the amplifier's stream in LabRecorder before recording."
         )
-    return max(found, key=lambda stream: stream["time_series"].size)
+    return max(found, key=lambda stream: len(stream.places) * int(stream["channel_count"]))
 
 
 def _knots(stamps: Times, start: int, stop: int, rate: float) -> tuple[Times, Times]:
@@ -86,25 +84,15 @@ def _rate(knots: list[tuple[Times, Times]], nominal: float) -> float:
     return measured if abs(measured / nominal - 1) > 5e-4 else nominal
 
 
-def _as_raw(stream: Stream, rate: float) -> mne.io.BaseRaw:
-    signal = stream["time_series"].T.astype(float)
-    described = _described_channels(stream)
-    names, kinds = [], []
-    for index, row in enumerate(signal):
-        channel = described[index] if index < len(described) else {}
-        label, kind, unit = (str((channel.get(key) or [""])[0] or "") for key in _FIELDS)
-        names.append(label or str(index + 1))
-        kinds.append("stim" if _TRIGGER.search(f"{label} {kind}") else "eeg")
-        if kinds[-1] == "eeg":
-            row *= VOLTS.get(unit.casefold(), 1e-6)  # XDF's convention for EEG is microvolts
-    return mne.io.RawArray(signal, mne.create_info(names, rate, kinds))
-
-
-_FIELDS = ("label", "type", "unit")
-
-
-def _described_channels(stream: Stream) -> list[dict[str, Any]]:
-    level = [stream["info"]]
-    for key in ("desc", "channels", "channel"):
-        level = (level[0] or {}).get(key) or [{}]
-    return [channel or {} for channel in level]
+def _channels(stream: Stream) -> list[tuple[str, str, float]]:
+    """Each one's name, type and volts per unit. XDF's convention for EEG is microvolts."""
+    described, channels = stream.header.findall("desc/channels/channel"), []
+    for index in range(int(stream["channel_count"])):
+        label, kind, unit = (
+            described[index].findtext(key, "") if index < len(described) else ""
+            for key in ("label", "type", "unit")
+        )
+        is_trigger = _TRIGGER.search(f"{label} {kind}")
+        holds = ("stim", 1.0) if is_trigger else ("eeg", VOLTS.get(unit.casefold(), 1e-6))
+        channels.append((label or str(index + 1), *holds))
+    return channels

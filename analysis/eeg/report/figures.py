@@ -83,7 +83,7 @@ def _wave(ax: Axes, times: np.ndarray, people: np.ndarray, colour: str) -> None:
 def cluster_images(group: Group, labels: Mapping[str, str]) -> Figure:
     """t at every electrode, front to back, and time; pale outside significant clusters."""
     order = np.argsort([-channel["loc"][1] for channel in group.info["chs"]], kind="stable")
-    figure, axes = panels([1] * len(labels) + [0.04], height=2.6, gap=0.45)
+    figure, axes = panels([1] * len(labels) + [0.04], height=3.2, gap=0.45)
     top = max(np.abs(group.tests[name].t).max() for name in labels)
     extent = (group.times[0], group.times[-1], len(order) - 0.5, -0.5)
     for ax, (name, label) in zip(axes, labels.items(), strict=False):
@@ -98,8 +98,8 @@ def cluster_images(group: Group, labels: Mapping[str, str]) -> Figure:
             extent=extent,
             interpolation="nearest",
         )
-        ticks = np.arange(0, len(order), -(-len(order) // 16))
-        ax.set_yticks(ticks, [group.info.ch_names[index] for index in order[ticks]], fontsize=7)
+        ticks = np.arange(0, len(order), -(-len(order) // 32))
+        ax.set_yticks(ticks, [group.info.ch_names[index] for index in order[ticks]], fontsize=6.5)
         ax.axvline(0, color=GREY, linewidth=0.6)
         ax.set(title=label, xlabel="Time from feedback (s)")
     _colour_bar(figure, axes[-1], image, "t")

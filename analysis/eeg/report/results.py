@@ -98,17 +98,47 @@ def _tests(group: Group, transfer: pd.Series) -> Iterator[Block]:
         "Significant clusters. The test shows that an effect exists, not that it begins or ends "
         "exactly at a cluster's edges."
     )
-    yield Table("eeg-clusters", group.clusters, caption)
+    yield Table("eeg-clusters", group.clusters, caption, shown=_clusters_shown(group.clusters))
     if group.effects.empty:
         return
     for first, effects in group.effects.groupby("analysis"):
         added = ORDERS[first].upper()
-        caption = f"What {added} adds in the regions of {first.upper()}: people, mean and SE."
+        caption = (
+            f"What {added} adds in the regions of {first.upper()}. Left: each person, and the "
+            "mean with its standard error. Right: against each person's transfer."
+        )
         figure = figures.added_effects(effects, transfer, added)
         yield picture(f"eeg-added-{added.lower()}", figure, caption, effects)
-    shown = ["analysis", "region", "name", "n", "estimate", "ci_low", "ci_high", "statistic", "p"]
-    caption = "Added effects (t) and their correlations with transfer (r); p is uncorrected."
-    yield Table("eeg-regions", group.statistics, caption, shown=group.statistics[shown])
+    caption = "Added effects (µV per SD) and their correlations with transfer; p is uncorrected."
+    yield Table("eeg-regions", group.statistics, caption, shown=_regions_shown(group.statistics))
+
+
+def _clusters_shown(clusters: pd.DataFrame) -> pd.DataFrame:
+    times = (clusters[["start", "stop", "peak_time"]] * 1e3).round().astype(int)
+    return pd.DataFrame(
+        {
+            "Effect": clusters["analysis"].map(LABELS),
+            "Region": clusters["region"],
+            "From (ms)": times["start"],
+            "To (ms)": times["stop"],
+            "Peak": clusters["peak_electrode"] + ", " + times["peak_time"].astype(str) + " ms",
+            "Peak t": clusters["peak_t"],
+            "p": clusters["p"],
+        }
+    )
+
+
+def _regions_shown(tests: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Region": tests["analysis"].map(LABELS) + " " + tests["region"],
+            "Test": tests["label"],
+            "n": tests["n"],
+            "Mean or r": tests["estimate"],
+            "95% CI": [f"{it.ci_low:.2f} to {it.ci_high:.2f}" for it in tests.itertuples()],
+            "p": tests["p"],
+        }
+    )
 
 
 def _labels(group: Group, names: list[str]) -> dict[str, str]:

@@ -13,11 +13,12 @@ from analysis.eeg.report import methods
 from analysis.eeg.report.results import findings, result_blocks
 from analysis.eeg.report.terminal import show
 from analysis.eeg.settings import Settings
+from analysis.eeg.stored import RESULTS_SECTION
 from analysis.eeg.study import analyze_study
 from analysis.measures.inclusion import left_out
 from analysis.reports.analyze import analyze
 from analysis.reports.blinding import HOW_TO_UNBLIND, hidden_studies
-from analysis.reports.sections import Table, write_section
+from analysis.reports.sections import Caution, Table, write_section
 from protocols.refusal import Refusal, did_you_mean
 from session.record import folders, ledger
 from session.record.dataset import StoredSession, load_sessions
@@ -52,16 +53,18 @@ def analyze_folder(
     )
     said = [*methods.who(study), *findings(study.group, settings)]
     show(said)
+    people = study.people.reset_index(drop=bool(participant))  # so that a new id needs no rerun
     blocks = [
         *said,
         *result_blocks(study.group, study.people["transfer"]),
-        Table("eeg-people", study.people.reset_index(), "Each person's EEG.", folded=True),
+        Table("eeg-people", people, "Each person's EEG.", folded=True),
         methods.how(settings, cleaned=bool(cleaned)),
     ]
     folder = sessions[0].derivatives if participant else folders.derivatives_folder(data)
-    write_section(folder, "eeg-results", "Model-based EEG", blocks)
-    analyze(data, participant, unblinded=unblind is not None)
-    show([f"Report: {(folder / 'report.html').absolute()}"])
+    title = "Model-based EEG" + f", visit {visit}" * (visit > 1) + f": {protocol}" * bool(protocol)
+    write_section(folder, RESULTS_SECTION, title, blocks)
+    problems = analyze(data, participant, unblinded=unblind is not None).problems
+    show([*map(Caution, problems), f"Report: {(folder / 'report.html').absolute()}"])
 
 
 def _one_study(
