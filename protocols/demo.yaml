@@ -13,3 +13,4 @@ phases:
 factors: null
 pictures: {context: colour, stimulus: shape}
 text: {correct: "+1", incorrect: "−1"}
+models: [cts, sts, flat]
