@@ -81,7 +81,8 @@ def _time_matching(path: Path, root: Path, markers: int) -> None:
     ours, loading = seconds(match), seconds(load, rounds=1)
     print(
         f"{path.suffix:6} matched in {ours:.2f} s and {peak_megabytes(match):3.0f} MB, "
-        f"{ours / loading:.2f} of the {loading:.1f} s to load it; the command {seconds(command):.2f} s"
+        f"{ours / loading:.2f} of the {loading:.1f} s to load it; "
+        f"the whole command takes {seconds(command):.2f} s"
     )
 
 

@@ -135,3 +135,5 @@ def _count(number: int, noun: str) -> str:
 
 def _finish(lines: list[str], data: Path) -> None:
     print(*lines, f'Next: ctslab analyze "{data.absolute()}"', sep="\n")
+    if any(data.glob("sub-*/ses-*/eeg")):
+        print(f'And for the EEG results: ctslab eeg analyze "{data.absolute()}"')

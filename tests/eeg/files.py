@@ -25,7 +25,7 @@ def write_recording(path, times, codes, rate=250, names=NAMES, data=None):
     """The suffix chooses the format. Fz holds a ramp of 1 µV a second unless `data` is given."""
     samples = np.rint(np.asarray(times) * rate).astype(int)
     if data is None:
-        data = np.random.default_rng(0).normal(0, 1e-5, (len(names), (int(times[-1]) + 3) * rate))
+        data = np.random.default_rng(0).normal(0, 1e-5, (len(names), (int(max(times)) + 3) * rate))
         data[0] = np.arange(data.shape[1]) / rate * 1e-6
     data = data[:, : data.shape[1] // rate * rate]  # EDF and BDF hold whole seconds
     raw = mne.io.RawArray(data, mne.create_info(names, rate, "eeg"), 1000, verbose="error")

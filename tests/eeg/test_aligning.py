@@ -1,4 +1,6 @@
+import shutil
 import sys
+from types import SimpleNamespace
 
 import mne
 import numpy as np
@@ -8,11 +10,12 @@ import pytest
 from analysis.eeg import commands
 from analysis.eeg.aligning import match_recordings, store_recordings
 from analysis.eeg.alignment import FLIPS, align
+from analysis.eeg.bids import stage_recording
 from analysis.eeg.reading.recording import read_recording
 from analysis.eeg.report.markers import alignment_blocks
-from analysis.eeg.stored import stored_runs
+from analysis.eeg.stored import Run, stored_runs
 from protocols.refusal import Refusal
-from tests.eeg.files import write_recording
+from tests.eeg.files import outside, write_recording
 from tests.support.commands import assert_valid_bids, ctslab
 
 START = 7.0
@@ -115,6 +118,29 @@ def test_a_renamed_header_is_stored_but_renamed_data_is_explained(session, tmp_p
     (tmp_path / "a.eeg").rename(tmp_path / "c.eeg")
     with pytest.raises(Refusal, match="names that the recorder gave"):
         read_recording(header)
+
+
+def test_real_files_of_every_format_are_stored_with_their_samples_and_codes(session):
+    names = [f"mne/{it}" for it in ("test.vhdr", "test.bdf", "test.edf")]
+    names += ["eeglab/eeglab_data.set", "xdf/clock_resets.xdf"]
+    for number, name in enumerate(names, start=1):
+        original, run = read_recording(outside(name)), Run(session, number)
+        findings = SimpleNamespace(light=None, source="labels")
+        staged = stage_recording(original, run, findings, session.root.with_name(str(number)))
+        shutil.copytree(staged, run.signal.parent, dirs_exist_ok=True)
+        copy = read_recording(run.signal)
+        assert np.allclose(copy.raw.get_data(), original.raw.get_data(), rtol=1e-6, atol=1e-12)
+        assert copy.breaks == pytest.approx(original.breaks, abs=1e-3)
+        assert len(copy.raw.annotations) == len(original.raw.annotations)
+        assert run.channels()["name"].tolist() == original.raw.ch_names
+    assert_valid_bids(session.root)
+
+
+def test_codes_of_a_status_channel_survive_conversion(session, tmp_path):
+    raw = mne.io.read_raw(recorded(session, tmp_path / "a.bdf"), verbose="error")
+    raw.save(tmp_path / "a_raw.fif", verbose="error")
+    (run,) = store(session, tmp_path / "a_raw.fif")
+    assert read_recording(run.signal).sources["labels"].codes.tolist() == list(session.events.value)
 
 
 def test_a_full_disk_loses_nothing(session, tmp_path, monkeypatch):

@@ -8,8 +8,9 @@ from analysis.eeg.channels import standard_names
 from analysis.eeg.photodiode import light_lags
 from analysis.eeg.reading.codes import code_of, pulses, rejoined
 from analysis.eeg.reading.recording import read_recording
+from analysis.eeg.reading.xdf_chunks import read_streams
 from protocols.refusal import Refusal
-from tests.eeg.files import outside, write_xdf
+from tests.eeg.files import XDF_BOUNDARY, outside, write_recording, write_xdf
 
 
 def samples_and_codes(path):
@@ -70,6 +71,40 @@ def test_a_short_dropout_in_xdf_moves_no_marker(tmp_path):
         tmp_path / "a.xdf", np.zeros((1, len(stamps))), ["Cz"], 200, stamps, [110, 150], [5, 6]
     )
     assert samples_and_codes(tmp_path / "a.xdf") == [[2000, 5], [9980, 6]]
+
+
+@pytest.mark.parametrize("name", ["minimal.xdf", "clock_resets.xdf"])
+def test_xdf_samples_and_stamps_are_those_of_pyxdf(name):
+    assert_read_as_by_pyxdf(outside(f"xdf/{name}"))
+
+
+def assert_read_as_by_pyxdf(path):
+    theirs, _ = pyxdf.load_xdf(path, dejitter_timestamps=False)
+    for ours, stream in zip(read_streams(path), theirs, strict=True):
+        assert ours.stamps == pytest.approx(stream["time_stamps"], abs=1e-7, rel=0)
+        if ours.is_eeg:
+            signal = read_recording(path).raw.get_data().T * 1e6
+            assert np.allclose(signal, stream["time_series"], rtol=1e-9, atol=0)
+
+
+def test_xdf_is_read_up_to_a_crash_and_beyond_damage(tmp_path):
+    signal, stamps = np.arange(4000.0).reshape(2, -1), 100 + np.arange(2000) / 200
+    write_xdf(path := tmp_path / "a.xdf", signal, ["Cz", "Pz"], 200, stamps, [101, 108], [5, 6])
+    assert_read_as_by_pyxdf(path)
+    parts = path.read_bytes().split(XDF_BOUNDARY)
+    parts[5] = bytes(len(parts[5]))  # samples 400 to 499
+    path.write_bytes(XDF_BOUNDARY.join(parts)[:-100])
+    recording = read_recording(path)
+    kept = np.delete(signal[0, :1900], range(400, 500))
+    assert recording.raw.get_data("Cz")[0] * 1e6 == pytest.approx(kept)
+    assert samples_and_codes(path) == [[200, 5], [1500, 6]]
+
+
+@pytest.mark.parametrize("suffix", ["vhdr", "bdf", "edf", "set", "fif", "xdf"])
+def test_the_signal_stays_on_disk(tmp_path, suffix):
+    path = write_recording(tmp_path / f"a_raw.{suffix}", [1, 2], [5, 200])
+    assert not read_recording(path).raw.preload
+    assert samples_and_codes(path) == [[250, 5], [500, 200]]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
-from analysis.simulation import play
+from analysis.simulation import _with_times, play
 from protocols.loading import load_protocol
 from session.record import folders
 from session.record.dataset import describe_dataset, store_tables
@@ -16,10 +16,11 @@ def demo():
     return load_protocol("demo")
 
 
-def run(root, participant, visit=1, *, protocol=None, rig=None, player=play, **details):
+def run(root, participant, visit=1, *, protocol=None, rig=None, markers=False, **details):
     """A real person's session, although a model gave the answers."""
     enrolment = Enrolment(root, protocol or demo(), "real")
-    record = player(enrolment.admit(participant, visit, model="flat", **details))
+    record = play(enrolment.admit(participant, visit, model="flat", **details))
+    record = _with_times(record) if markers else record
     record.events[0] = replace(record.events[0], rig=rig or {})
     archive_assets(root, record.header.protocol)
     write_journal(folders.journal_path(root, record.header), record)
