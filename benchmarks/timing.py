@@ -35,6 +35,13 @@ def baseline(hertz: int, trials: int) -> dict[str, float]:
     }
 
 
+def scatter(flips: np.ndarray, tones: np.ndarray) -> float:
+    """Around a line, since a recording's sample clock runs at a rate of its own."""
+    if len(tones) != len(flips):
+        return np.nan
+    return np.std(tones - np.polynomial.Polynomial.fit(flips, tones, 1)(flips))
+
+
 def ours(hertz: int, trials: int) -> dict[str, float]:
     with lab_at(hertz, sound=True) as lab:
         with microphone(lab.env, sound := lab.folder / "sound"):
@@ -63,9 +70,7 @@ def ours(hertz: int, trials: int) -> dict[str, float]:
         "interval error, p95": errors["interval error"].quantile(0.95),
         "interval error, largest in half frames": errors["interval error"].max() / half_a_frame,
         "tones lost": len(flips) - len(tones),
-        "tone against flip, SD": 1e3 * np.std(tones - flips)
-        if len(tones) == len(flips)
-        else np.nan,
+        "tone against flip, SD": 1e3 * scatter(flips, tones),
         "6 ms pulse, median": widths.median(),
         "6 ms pulse, shortest": widths.min(),
         "6 ms pulse, p95": widths.quantile(0.95),

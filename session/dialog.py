@@ -53,6 +53,7 @@ def _dialog(message: str = "") -> Any:
     from PyQt6.QtCore import Qt
 
     dialog = Dlg(title=TITLE)
+    dialog.validate()  # hides a line about required fields
     if message:
         label = dialog.addText(message)
         label.setTextFormat(Qt.TextFormat.PlainText)

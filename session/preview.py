@@ -132,8 +132,10 @@ def save_sheet(whole: Protocol, cell: Cell, seed: int, path: Path) -> None:
     layouts = [Layout(protocol, block) for block in (0, 1)]
     for (block, row, column), code in onset_codes(protocol).items():
         layout = layouts[block > 0]
-        caption = f"{layout.rows[row]} {layout.columns[column]}\ncode {code}"
-        picture = materials.picture((block, row, column), PICTURE_PIXELS), caption
+        role = f"{layout.rows[row]} {layout.columns[column]}"
+        if layout.columns[column] in layout.rows:
+            role = f"{layout.columns[column]} {layout.columns[row]} if {protocol.pictures.stimulus}"
+        picture = materials.picture((block, row, column), PICTURE_PIXELS), f"{role}\ncode {code}"
         groups.setdefault(f"Block {block}" if block else "Practice", []).append(picture)
     try:
         with refusing():

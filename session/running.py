@@ -195,7 +195,7 @@ class Sitting:
         if self._summary:
             Console().print(self._summary)
         if not record.complete:
-            say(f"Ended early by {cause}, with {len(record.trials)} trials kept. To go on:")
+            say(f"Ended early by {cause}. Finished trials kept: {len(record.trials)}. To go on:")
             rig = f'"{self._order.rig_file}"' if self._order.rig_file else None
             options = f"--participant {header.participant}" + f" --rig {rig}" * bool(rig)
             say(f'  ctslab resume {options} --data "{self._root.absolute()}"')

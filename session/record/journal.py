@@ -62,11 +62,17 @@ def _read(path: Path) -> tuple[Record, int]:
             if line.strip():
                 record.events.append(_adapter().validate_json(line))
         except ValidationError:
-            if number <= len(lines):
+            if not _is_torn_end(lines[number - 2 :]):
                 raise _damaged(path, number) from None
+            break
         else:
             size += len(line)
     return record, size
+
+
+def _is_torn_end(lines: list[bytes]) -> bool:
+    """A power cut can also leave zeros among the lines since the last trial, none yet flushed."""
+    return len(lines) == 1 or (b"\0" in lines[0] and b'"finished"}' not in b"".join(lines[1:]))
 
 
 def read_journal(path: Path) -> Record:

@@ -9,5 +9,6 @@ collect_ignore_glob = [] if sys.platform == "linux" else ["test_live_*.py"]  # t
 def lab(request, tmp_path):
     from tests.support.virtual_lab import virtual_lab
 
-    with virtual_lab(tmp_path, sound=bool(request.node.get_closest_marker("sound"))) as lab:
+    sound = request.node.get_closest_marker("sound")
+    with virtual_lab(tmp_path, bool(sound), **sound.kwargs if sound else {}) as lab:
         yield lab

@@ -12,6 +12,7 @@ from pathlib import Path
 from PIL import ImageGrab
 from Xlib import XK, X
 from Xlib.display import Display
+from Xlib.error import XError
 from Xlib.ext import xtest
 
 from tests.support.commands import CTSLAB
@@ -67,17 +68,17 @@ def virtual_screen(size="800x600", prompt=True):
 
 
 @contextmanager
-def virtual_speaker(prompt=True):
+def virtual_speaker(rate=SAMPLE_RATE):
     """Gives the environment that leads to it."""
     with tempfile.TemporaryDirectory() as folder:
         socket = Path(folder) / "socket"
         command = [
             *("pulseaudio", "-n", "--daemonize=no", "--exit-idle-time=-1", "--disable-shm"),
             *("-L", f"module-native-protocol-unix socket={socket} auth-anonymous=1"),
-            *("-L", f"module-null-sink sink_name=speaker rate={SAMPLE_RATE} norewinds=1"),
+            *("-L", f"module-null-sink sink_name=speaker rate={rate} norewinds=1"),
         ]
         home = os.environ | {"HOME": folder, "XDG_RUNTIME_DIR": folder, "XDG_CONFIG_HOME": folder}
-        with running(command, prompt, env=home, stderr=subprocess.DEVNULL):
+        with running(command, True, env=home, stderr=subprocess.DEVNULL):
             wait_until(socket.exists, "PulseAudio")
             yield {"PULSE_SERVER": f"unix:{socket}"}
 
@@ -142,7 +143,7 @@ class Program:
         self._reader.start()
 
     def _read(self, descriptor):
-        with suppress(OSError), open(descriptor, "rb") as lines:  # a pty ends with an error
+        with suppress(OSError), os.fdopen(descriptor, "rb") as lines:  # a pty ends with an error
             for line in lines:
                 self.output += line.decode()
                 self.listening.wait()
@@ -254,15 +255,34 @@ class VirtualLab:
             self.fingers.tap(key, at=self.next_onset()[1] + after)
             self.next_marker([21, 22, 23])
 
+    def fill_in_dialog(self, text):
+        """Types into the next dialog that opens, and confirms it."""
+        root = self.fingers.display.screen().root
+
+        def shown():
+            with suppress(XError):
+                windows = root.query_tree().children
+                return [it for it in windows if it.get_attributes().map_state == X.IsViewable]
+
+        [dialog] = wait_until(shown, lambda: f"a dialog after:\n{self.programs[-1].output}")
+        dialog.set_input_focus(X.RevertToPointerRoot, X.CurrentTime)
+        self.fingers.display.sync()
+        subprocess.run(["xdotool", "key", "ctrl+a", "type", text], env=self.env, check=True)
+        self.fingers.tap("return")
+        wait_until(lambda: dialog not in (shown() or []), "the dialog to close")
+
+    def pixel(self, x, y):
+        return self.fingers.display.screen().root.get_image(x, y, 1, 1, X.ZPixmap, 255).data[0]
+
     def screenshot(self):
         return ImageGrab.grab(xdisplay=self.display).convert("RGB")
 
 
 @contextmanager
-def virtual_lab(folder, sound=False, size="800x600"):
+def virtual_lab(folder, sound=False, size="800x600", rate=SAMPLE_RATE):
     with (
         virtual_screen(size) as display,
-        virtual_speaker() if sound else nullcontext() as speaker,
+        virtual_speaker(rate) if sound else nullcontext() as speaker,
         promptly(),
         StandIn("triggerbox", folder) as box,
         VirtualLab(folder, display, box, speaker) as lab,
