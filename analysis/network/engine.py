@@ -50,7 +50,7 @@ def _settle(
 ) -> int:
     """A cycle for each row of `noise`, which has a standard normal draw for each `noisy` unit.
 
-    Stops early once a unit in the gate's range reaches half its firing rate. Returns the cycles run.
+    Stops once a unit in the gate's range reaches half its firing rate. Returns the cycles run.
     """
     units = net.units
     for cycle in range(len(noise)):

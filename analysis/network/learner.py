@@ -91,6 +91,15 @@ class NetworkLearner:
         noise = self._rng.standard_normal((cycles, len(self._noisy)), np.float32)
         return self._settle(self.net, self._noisy, noise, gain, until.start, until.stop)
 
+    def watch(self, context: int, stimulus: int, cycles: int) -> dict[str, np.ndarray]:
+        """Each layer's activity as [cycle, unit], in a trial that has no response or feedback."""
+        self.present(context, stimulus)
+        course = np.empty((cycles, len(self._activity)), np.float32)
+        for cycle in range(cycles):
+            self.run(1)
+            course[cycle] = self._activity
+        return {name: course[:, place] for name, place in self.places.items()}
+
     def learn(self, reward: int) -> None:
         motor = self.places["motor cortex"]
         self._units[FREE, motor] = self._activity[motor] = 0

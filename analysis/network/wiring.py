@@ -10,6 +10,8 @@ import numpy as np
 from analysis.network import arrays
 from analysis.network.neuron import Cell, contrast
 
+Pattern = Literal["full", "columns", "rows"]
+
 
 @dataclass(frozen=True)
 class Layer:
@@ -32,7 +34,7 @@ class Projection:
 
     sender: str
     receiver: str
-    pattern: Literal["full", "columns", "rows"]
+    pattern: Pattern
     strength: float
     inhibits: bool = False
     weight: float = 1.0

@@ -79,7 +79,7 @@ class Outcome:
 
 
 def mean(values: pd.Series, unit: str = "") -> Finding:
-    found = mean_test("", "", values, unit)
+    found = mean_test("", "", values.round(9), unit)  # or rounding errors could be an effect
     unanimous = found.n > 2 and found.untested
     return replace(found, ci_low=found.estimate, ci_high=found.estimate) if unanimous else found
 

@@ -19,17 +19,20 @@ from analysis.reproduce.claims import (
     related,
 )
 from analysis.reproduce.runs import Group, Runs
-from analysis.reproduce.scores import POINTS, accuracy
+from analysis.reproduce.scores import POINTS, accuracy, stacked
 from protocols.loading import load_protocol
 
 GREEDY = {"beta": 20.0, "epsilon": 0.0}
-ALPHAS = (0.25, 0.5, 1, 2, 4, 8)
+ALPHAS = (0.25, 0.5, 1, 2, 4, 8, 16, 32)
+LOW_ALPHA = 1  # as the paper calls it
 CONTEXTS = 16
 
 METHOD = (
-    "cluster16: eight rounds of 16 contexts that share two task-sets, with α = 1, β = 20 and ε = 0. "
+    "cluster16: eight rounds of 16 contexts that share two task-sets; α = 1, β = 20 and ε = 0. "
     "With noise, the correct action is redrawn on 20% of trials. A task-set counts if it is the "
-    "likeliest for some context on the last trial. cts-particles has 1,000 particles."
+    "likeliest for some context on the last trial. cts-particles has 1,000 particles. The paper "
+    "doesn't list the values of α that it correlates: ours run from 1, which it calls low, to 32. "
+    "Below α = 2 accuracy falls again, as contexts that differ are lumped together."
 )
 
 
@@ -51,7 +54,7 @@ def run(runs: Runs) -> Outcome:
         "C-TS: clustering (Figure 2, top)",
         METHOD,
         [*_claims(played), *_alpha_claims(swept)],
-        [_figure(played)],
+        [_figure(played, swept)],
     )
 
 
@@ -87,6 +90,7 @@ def _alpha_claims(swept: dict[float, pd.DataFrame]) -> list[Claim]:
                 {"built": _task_sets(it, alpha), "accuracy": accuracy(it), "log α": np.log(alpha)}
             )
             for alpha, it in swept.items()
+            if alpha >= LOW_ALPHA
         ],
         ignore_index=True,
     )
@@ -97,9 +101,14 @@ def _alpha_claims(swept: dict[float, pd.DataFrame]) -> list[Claim]:
     ]
 
 
-def _figure(played: dict[str, pd.DataFrame]) -> Picture:
-    figure, (left, right) = panels([1, 1])
+def _figure(played: dict[str, pd.DataFrame], swept: dict[float, pd.DataFrame]) -> Picture:
+    figure, (left, middle, right) = panels([1, 1, 1])
     plain = {name: played[name] for name in ("cts", "flat", "cts-particles", "cts-chosen")}
     noisy = {name: played[f"noisy {name}"] for name in ("cts", "flat")}
-    drawn = [drawing.curves(left, "No noise", plain), drawing.curves(right, "20% noise", noisy)]
+    by_alpha = {"cts": stacked({np.log2(key): it for key, it in swept.items()}, "log")}
+    drawn = [
+        drawing.curves(left, "No noise", plain),
+        drawing.curves(middle, "20% noise", noisy),
+        drawing.curves(right, "cts with noise", by_alpha, x="log", x_label="log₂ α"),
+    ]
     return drawing.finished("clustering", figure, "Learning in sixteen contexts.", drawn)

@@ -1,6 +1,6 @@
 """Figures 8 and 9: C-TS fitted to the network, while one part of the network is varied."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -37,10 +37,10 @@ LINKS = (
 TESTED = ("C3", "C4")
 NETWORKS_AT_A_LEVEL = 18  # for each context tested
 NETWORKS_COMPARED = 50
-_SECONDS_TO_FIT = 0.3
+_SECONDS_TO_FIT = 0.6
 
 METHOD = (
-    "Each network is fitted alone, on all of its trials. Against flat (n0 and β), cts has α, n0 and "
+    "Each network is fitted alone, on all its trials. Against flat (n0 and β), cts has α, n0 and "
     "β free. The manipulations run transfer-c5, half with C3 and half with C4, and also free "
     "beta_ts; ε is 0 but for pfc_striatum. The paper correlates the means of its levels and we "
     "correlate single networks with the rank of their level, so only the signs can be compared."
@@ -50,6 +50,7 @@ METHOD = (
 def run(runs: Runs) -> Outcome:
     protocol = load_protocol("transfer-c5")
     claims = _comparisons(runs)
+    runs = replace(runs, quick_people=1)  # these fits are slow
     fits = {}
     for link in LINKS:
         levels = link.levels[:: len(link.levels) - 1] if runs.quick else link.levels

@@ -19,9 +19,9 @@ NETWORKS = 200
 MS = "ms"
 
 METHOD = (
-    "collins2013-exp1 on three stripes, learnt to five correct in a row for each input; {learnt} of "
-    "{all} networks got there, and only those count. Noise is then raised as in Appendix B for 20 "
-    "presentations of each input, and learning goes on. A cycle counts as 10 ms."
+    "collins2013-exp1 on three stripes, learnt to five correct in a row for each input; {learnt} "
+    "of {all} networks got there, and only those count. Noise is then raised as in Appendix B for "
+    "20 presentations of each input, and learning goes on. A cycle counts as 10 ms."
 )
 
 

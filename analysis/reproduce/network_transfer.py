@@ -19,9 +19,9 @@ CHANCE = 1 / 3
 
 METHOD = (
     "transfer-c5: C1 and C2 are learnt to five correct in a row for each input, and then each new "
-    "context is tested alone from the same learnt state. Of {all} networks of each kind, those that "
-    "reached the criterion count: {counts}. Accuracy is that of the first five presentations. "
-    "The learning rates were tuned on the speed of learning, so the first three rows are no test."
+    "context is tested alone from the same learnt state. Of {all} networks of each kind, those "
+    "that reached the criterion count: {counts}. Accuracy is that of the first five presentations. "
+    "The networks were tuned on the speed of learning, so the first three rows are no test."
 )
 
 

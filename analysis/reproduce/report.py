@@ -10,7 +10,6 @@ from analysis.reports.sections import Block, Caution, Section, Table
 from analysis.reports.wording import ERROR_KEY, number
 from analysis.reproduce.claims import DIFFERS, VERDICTS, Outcome
 from analysis.reproduce.results import as_table
-from analysis.reproduce.runs import QUICK_PEOPLE
 from protocols.refusal import Refusal
 
 ALL_RESULTS = "reproduced"
@@ -25,12 +24,11 @@ RULES = (
 )
 TUNING = (
     "The paper omits most of the network's parameters, so ours are not the authors'. They were "
-    "chosen on other seeds, for learning speed and stability and with the directions of these "
-    "effects in view. A match shows that the mechanism can give the effect, not that it must."
+    "tuned on other seeds, for learning speed, for stability and for most of the effects of "
+    "Figures 4 to 6. There, a match shows that the mechanism can give the effect, not that it "
+    "must. Figures 8 and 9 played no part in tuning."
 )
-QUICK = (
-    f"A quick run has {QUICK_PEOPLE} people in each group. Its numbers and verdicts mean nothing."
-)
+QUICK = "A quick run has a few people in each group. Its numbers and verdicts mean nothing."
 
 
 def claim_folder(folder: Path) -> None:

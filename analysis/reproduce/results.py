@@ -12,7 +12,7 @@ from protocols.refusal import Refusal, did_you_mean
 
 PARTS = (
     *("clustering", "transfer", "rivals", "popularity"),
-    *("network-clustering", "network-transfer", "network-switching", "link"),
+    *("network-clustering", "network-transfer", "network-switching", "network-conflict", "link"),
 )
 
 

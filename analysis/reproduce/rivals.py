@@ -18,15 +18,16 @@ MODELS = {
     "experts": GREEDY | {"tau": 0.9, "w_context": 0.1},
     "sts": GREEDY | {"alpha": 10, "epsilon": 0.2},
     "cts": GREEDY,
-    "mixture": GREEDY | {"tau": 1},
+    "mixture": GREEDY | {"alpha": 3, "tau": 1},
 }
 EXPERTS = ("cts", "sts", "flat")
 
 METHOD = (
     "collins2013-exp1 with β = 20, and α = 1 and ε = 0 unless stated. The paper gives no "
-    "parameters, and two of its patterns need particular ones: experts has τ = 0.9 and "
-    "w_context = 0.1, and sts has α = 10 and ε = 0.2. mixture starts with equal weights and has "
-    "τ = 1. Transfer is C3 minus C4 over the first five presentations. The excess of NC is NC "
+    "parameters, and three of its patterns need particular ones: experts has τ = 0.9 and "
+    "w_context = 0.1, and sts has α = 10 and ε = 0.2. mixture has equal weights, τ = 1 and α = 3: "
+    "at α = 1 it first lumps C2 with C1, and its flat expert wins for good. "
+    "Transfer is C3 minus C4 over the first five presentations. The excess of NC is NC "
     "errors minus the mean of NS and NA errors, over the test phase."
 )
 
@@ -89,7 +90,7 @@ def _figure(played: dict[str, pd.DataFrame]) -> Picture:
         if column:
             for panel in (above, below):
                 panel.set_ylabel("")
-                panel.get_legend().remove()
+                panel.legend([], [])
     return drawing.finished("rivals", figure, "Each model in the test phase.", drawn)
 
 

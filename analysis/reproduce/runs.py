@@ -1,4 +1,4 @@
-"""Groups of simulated people, played in parallel. The result never depends on the number of cores."""
+"""Groups of simulated people, played in parallel with the same result on any number of cores."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,7 +14,6 @@ from protocols.schema import Protocol
 Key = TypeVar("Key", bound=Hashable)
 
 BATCH = 18  # people in a job: one for each cell of Experiment 1
-QUICK_PEOPLE = 4
 _SECONDS_EACH = 0.05
 
 
@@ -35,9 +34,10 @@ class Runs:
     seed: int
     quick: bool = False
     progress: str | None = None
+    quick_people: int = 4
 
     def people(self, in_full: int) -> int:
-        return QUICK_PEOPLE if self.quick else in_full
+        return self.quick_people if self.quick else in_full
 
     def play(self, groups: Mapping[Key, Group]) -> dict[Key, pd.DataFrame]:
         """Each group's trials. Its participants are numbered from 0."""

@@ -29,7 +29,8 @@ def run(runs: Runs) -> Outcome:
     low, high = played[1], played[1000]
 
     def against_high(context: str) -> Finding:
-        return difference(*(accuracy(it, EARLY, context=context) for it in (low, high)), POINTS)
+        at_low, at_high = (accuracy(it, EARLY, context=context) for it in (low, high))
+        return difference(at_low, at_high, POINTS)
 
     claims = [
         Claim("Transfer, C3 minus C4, at α = 1", "positive", MORE, mean(transfer(low), POINTS)),

@@ -1,7 +1,5 @@
 """C-TS that, like the network, learns only in the task-set it acted on (Collins & Frank 2013)."""
 
-import numpy as np
-
 from analysis.models.beliefs import add_outcome
 from analysis.models.compiling import step
 from analysis.models.definitions import cts
@@ -18,7 +16,7 @@ from analysis.models.task_sets import (
 
 @step
 def policy(sets: TaskSets, theta: Theta, trial: Trial, action: int) -> tuple[float, float]:
-    chosen = np.int64(sets.clusters.likeliest[trial.context])
+    chosen = sets.clusters.likeliest[trial.context]
     return task_set_policy(sets.beliefs, chosen, trial.stimulus, trial.stimuli_met, action)
 
 

@@ -1,0 +1,83 @@
+"""The rule that gives a verdict, and the command."""
+
+from math import nan
+
+import pandas as pd
+import pytest
+
+from analysis.measures.inference import Finding
+from analysis.network.stripes import final_stripes
+from analysis.reproduce import claims
+from analysis.reproduce.claims import DIFFERS, MATCHES, SAME_DIRECTION, Claim, Direction, Number
+from analysis.reproduce.results import PARTS, reproduce
+from analysis.reproduce.runs import Group, Runs
+from protocols.loading import load_protocol
+from tests.support.commands import ctslab
+
+
+@pytest.mark.parametrize(
+    ("expected", "interval", "verdict"),
+    [
+        (Number(10), (9, 12), MATCHES),
+        (Number(10), (11, 12), DIFFERS),
+        (Number(10, error=1), (11, 12), MATCHES),
+        (Number(10, baseline=0), (2, 4), SAME_DIRECTION),
+        (Number(10, baseline=0), (-4, -2), DIFFERS),
+        (Number(10, baseline=0), (-1, 21), DIFFERS),
+        (Number(2, baseline=16), (3, 4), SAME_DIRECTION),
+        (Number(0.7, baseline=0.3, at_least=True), (0.8, 0.9), MATCHES),
+        (Number(0.7, baseline=0.3, at_least=True), (0.5, 0.6), SAME_DIRECTION),
+        (claims.MORE, (1, 2), MATCHES),
+        (claims.MORE, (-0.1, 5), DIFFERS),
+        (claims.LESS, (1, 2), DIFFERS),
+        (claims.NO_EFFECT, (-1, 2), MATCHES),
+        (claims.NO_EFFECT, (0.1, 2), DIFFERS),
+        (claims.NO_EFFECT, (nan, nan), DIFFERS),
+        (Direction(1, sized=True), (1, 2), SAME_DIRECTION),
+    ],
+)
+def test_verdicts(expected, interval, verdict):
+    ours = Finding("", "", 10, sum(interval) / 2, ci_low=interval[0], ci_high=interval[1])
+    assert Claim("", "", expected, ours).verdict == verdict
+
+
+def test_a_final_stripe_is_the_commonest_of_the_last_five_correct_trials():
+    played = [(1, 1)] * 9 + [(2, 1)] * 3 + [(3, 0)] * 6 + [(1, 1)]
+    trials = pd.DataFrame(played, columns=["stripe", "correct"])
+    stripes = final_stripes(trials.assign(participant=7, context="C1", stimulus="S1"))
+    assert stripes.loc[7, "C1"] == 2
+
+
+def test_each_new_context_is_tested_from_the_same_learnt_state():
+    protocol = load_protocol("transfer-c5")
+    groups = {cell: Group(protocol, "network", 4, cell=cell, twins="same") for cell in (1, 2)}
+    played = Runs(seed=0, quick=True).play(groups).values()
+    columns = ["participant", "action", "response_time", "stripe"]
+    first, second = (it.loc[it["phase"] == "learning", columns] for it in played)
+    pd.testing.assert_frame_equal(first, second)
+    assert [it["context"].iloc[-1] for it in played] == ["C3", "C4"]
+
+
+def test_the_quick_run_reports_every_part(tmp_path):
+    output = ctslab("reproduce", "--quick", "--out", tmp_path).stdout
+    results = pd.read_csv(tmp_path / "tables" / "reproduced.tsv", sep="\t")
+    assert tuple(results["part"].unique()) == PARTS
+    assert results["estimate"].notna().groupby(results["part"]).any().all()
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert all(result in page for result in results["result"] if "'" not in result)
+    assert "mean nothing" in page
+    assert "mean nothing" in output
+
+
+def test_the_seed_decides_the_results():
+    first, again, other = (reproduce(["popularity"], seed, quick=True) for seed in (1, 1, 2))
+    pd.testing.assert_frame_equal(first, again)
+    assert not first["estimate"].equals(other["estimate"])
+
+
+def test_bad_input_is_refused_before_anything_runs(tmp_path):
+    unknown = ctslab("reproduce", "--part", "rival", "--out", tmp_path / "new", expect=2)
+    assert "rivals" in unknown.stderr
+    (tmp_path / "report.html").write_text("mine")
+    assert "holds other files" in ctslab("reproduce", "--out", tmp_path, expect=2).stderr
+    assert [(it.name, it.read_text()) for it in tmp_path.iterdir()] == [("report.html", "mine")]
