@@ -14,6 +14,7 @@ KINDS = range(4)  # bit 0: the stimulus changes; bit 1: the context changes
 RESTARTS = 30
 PATIENCE = 300
 MIXING_MOVES = 40
+LONGEST_STRETCH = 250  # keeps a move's cost from growing with the phase
 
 
 class Orderer:
@@ -118,8 +119,10 @@ class Orderer:
 
         order, start, error = [*run, *trials, self.edge], len(run), error_of(steps)
         moves = MIXING_MOVES if error == least else PATIENCE + 20 * size
+        span = min(size, LONGEST_STRETCH)
         while moves := moves - 1:
-            low, high = start + int(uniform() * size), start + int(uniform() * size)
+            base = start + int(uniform() * (size - span + 1))
+            low, high = base + int(uniform() * span), base + int(uniform() * span)
             if low > high:
                 low, high = high, low
             left, right = kind[order[low - 1] if low > start else before], kind[order[high + 1]]

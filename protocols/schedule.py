@@ -8,9 +8,9 @@ from math import isnan
 from random import Random
 from typing import Literal, NamedTuple
 
-from protocols.order import Orderer
 from protocols.phases import FirstCorrect, Phase, Rewards
 from protocols.roles import Decision, Input, Layout
+from protocols.rounds import Rounds
 from protocols.schema import Protocol
 from protocols.switching import switch_cost, switched
 
@@ -50,8 +50,12 @@ class Schedule:
         self.protocol = protocol
         self.decisions: list[Decision] = []
         self.bar = BAR_START  # the share of the bar that is filled
-        # Apart, so that how long an order took to find never shifts a reward or a time.
-        self._orders, self._chance = Random(f"order {seed}"), Random(f"chance {seed}")
+        self._chance = Random(f"chance {seed}")
+        self._rounds = {
+            (block, phase.name): Rounds(protocol, phase, f"{seed} {block} {phase.name}")
+            for block in protocol.block_numbers
+            for phase in protocol.phases_of(block)
+        }
         self._ranges = [(span.min, span.max) for _, span in protocol.timing]
         self._fixed = Times(*(low for low, _ in self._ranges))
         self._jittered = any(low != high for low, high in self._ranges)
@@ -64,6 +68,11 @@ class Schedule:
 
     def __iter__(self) -> Iterator[Trial]:
         return self._trials
+
+    def prepare(self) -> None:
+        """Draws the orders now, so that no trial waits for one. The session is the same."""
+        for rounds in self._rounds.values():
+            rounds.prepare()
 
     def answer(self, action: int | None, response_time: float | None) -> int | None:
         """Takes the response to the latest trial, None for a miss, and gives its reward."""
@@ -109,33 +118,23 @@ class Schedule:
                 yield from self._phase_trials(phase)
 
     def _phase_trials(self, phase: Phase) -> Iterator[Trial]:
-        labels, order = self.protocol.inputs(phase), self.protocol.order
-        frequencies = [phase.frequency(*label) for label in labels]
-        self._labels, self._orderer = (
-            labels,
-            Orderer(labels, frequencies, order.longest_run, order.balance_steps),
-        )
+        rounds = self._rounds[self._block, phase.name]
+        self._labels = rounds.labels
         self._shown: list[int] = []
-        self._outcomes: list[list[bool]] = [[] for _ in labels]
-        if phase.first_correct:
-            yield from self._until_first_correct(phase.first_correct)
-        inputs, repetitions = self._inputs(), 0
-        for more in phase.repetitions.rounds():
-            repetitions += more
-            due = zip(frequencies, self._outcomes, strict=True)
-            counts = [frequency * repetitions - len(done) for frequency, done in due]
-            yield from self._play(self._draw(self._orderer, counts, inputs), inputs)
+        self._outcomes: list[list[bool]] = [[] for _ in rounds.labels]
+        if rule := phase.first_correct:
+            yield from self._until_first_correct(rule, rounds.probes(rule.stimulus, rule.within))
+        inputs = self._inputs()
+        pictures = [(shown.row, shown.column) for shown in inputs]
+        run = [pictures.index(picture) for picture in self._run if picture in pictures]
+        for order in rounds.completing(self._shown) if rule else rounds.after(run):
+            yield from self._play(order, inputs)
             if phase.until and all(map(phase.until.met, self._outcomes)):
                 break
 
     def _inputs(self) -> list[Input]:
         roles = self._layout.roles(made for made in self.decisions if made.block == self._block)
         return [roles[label] for label in self._labels]
-
-    def _draw(self, orderer: Orderer, counts: list[int], inputs: list[Input]) -> list[int]:
-        pictures = [(shown.row, shown.column) for shown in inputs]
-        run = [pictures.index(picture) for picture in self._run if picture in pictures]
-        return orderer.draw(counts, self._shown, run, self._orders)
 
     def _play(self, order: list[int], inputs: list[Input]) -> Iterator[Trial]:
         rewards, every = self._phase.rewards or self.protocol.rewards, self.protocol.breaks.every
@@ -190,14 +189,10 @@ class Schedule:
             choice, reason = None, "the two switch costs were equal"
         self._decide("choose_context", choice, ["context", "stimulus"], reason)
 
-    def _until_first_correct(self, rule: FirstCorrect) -> Iterator[Trial]:
+    def _until_first_correct(self, rule: FirstCorrect, probes: list[int]) -> Iterator[Trial]:
         labels, contexts, inputs = self._labels, self._phase.contexts, self._inputs()
-        probing = [int(stimulus == rule.stimulus) for _, stimulus in labels]
-        each = -(-rule.within // len(contexts))
-        orderer = Orderer(labels, probing, self._orderer.longest_run, self._orderer.balance)
         winner, reason = None, f"{rule.stimulus} was never correct in {rule.within} trials"
-        probes = self._draw(orderer, [each * probed for probed in probing], inputs)
-        for index in probes[: rule.within]:
+        for index in probes:
             yield from self._play([index], inputs)
             if self._correct:
                 winner = labels[index][0]

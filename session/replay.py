@@ -30,6 +30,7 @@ class Position:
     def __init__(self, record: Record, player: Player | None = None) -> None:
         header = record.header
         self.schedule = Schedule(header.protocol, visit_seed(header.seed, header.visit))
+        self.schedule.prepare()
         self._trials = iter(self.schedule)
         self.done: list[tuple[Trial, Finished]] = []
         self.advance()

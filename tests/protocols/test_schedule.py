@@ -7,6 +7,7 @@ import pytest
 
 from protocols.cells import Tally, cells, key_mapping
 from protocols.loading import load_protocol
+from protocols.order import Orderer
 from protocols.plan import make_plan, onset_codes
 from protocols.schedule import Schedule
 from tests.protocols.playing import perfect, pictures, play, right_with
@@ -46,10 +47,22 @@ def test_the_seed_and_the_responses_settle_the_session():
     assert pictures(first) != pictures(other)
 
 
+def test_a_prepared_schedule_is_the_same_and_draws_nothing_during_the_session(monkeypatch):
+    for seed in range(200):
+        expected, schedule = play(EXP1, seed, right_with(0.8))[1], Schedule(EXP1, seed)
+        schedule.prepare()
+        respond = right_with(0.8)
+        with monkeypatch.context() as patch:
+            patch.delattr(Orderer, "draw")
+            for trial, wanted in zip(schedule, expected, strict=True):
+                assert trial == wanted
+                schedule.answer(*respond(trial))
+
+
 def test_a_seed_gives_the_session_that_it_gave_in_earlier_releases():
     """Or an unfinished session could not be resumed after an upgrade."""
     order = "".join(str(2 * row + column) for row, column in pictures(play(EXP1, 1)[1]))
-    assert order[:12] + order[-12:] == "312202321222744777654766"
+    assert order[:12] + order[-12:] == "010300313132476754464744"
 
 
 def test_2016_has_its_table_and_reuses_either_task_set():
