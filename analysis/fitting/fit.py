@@ -55,12 +55,11 @@ def fit_sessions(
             part = {model: plan[model] for model in group}
             parts = [part] if is_quick else [{model: plan[model]} for model in part]
             jobs += [(choices, part, ranges) for part in parts]
-    if len(jobs) > 1:
-        warm_up(
-            list({model: None for _, plan in wanted for model in plan})
-        )  # or each would compile
+    if len(jobs) > 1:  # or each worker would compile
+        warm_up(list({model: None for _, plan in wanted for model in plan}))
     seconds = sum(seconds_to_fit(len(choices.trials), plan) for choices, plan, _ in jobs)
-    fitted = run_all(fit_session, jobs, seconds * (1 + ranges), "Fitting" if progress else None)
+    label = "Fitting" if progress else None
+    fitted = run_all(fit_session, jobs, seconds * (1 + ranges), label, in_kernels=len(wanted) == 1)
     return [row for rows in fitted for row in rows]
 
 

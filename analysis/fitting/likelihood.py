@@ -39,7 +39,7 @@ class Likelihood:
         scored = choices.n_scored
         self._chosen = np.empty((max(1, _BUFFER // (scored + 1)), 2, scored))
         example = (self._state, as_thetas(model, [self.row]), self.seen.trials, self._chosen)
-        self._score = bound(kernels_of(model.steps).score, *example)
+        self._score = bound(kernels_of(model).score, *example)
         self._record = example[1].dtype
         epsilon = self.parameters["epsilon"]
         self._epsilons = (float(epsilon.low), float(epsilon.high))

@@ -11,14 +11,19 @@ from analysis.fitting.likelihood import Fit, Likelihood
 from analysis.fitting.line_search import best_row
 from analysis.fitting.staircase import Staircase
 from analysis.models.definitions import cts
+from analysis.models.model import Model
 from analysis.models.registry import fittable_model
 
 _BETA_ALONE = {"beta"}
 
 
+def _is_cts(model: Model) -> bool:
+    return model.steps is cts.MODEL.steps and model.names == cts.MODEL.names
+
+
 def is_staircase(likelihood: Likelihood) -> bool:
     return (
-        likelihood.model.steps is cts.MODEL.steps
+        _is_cts(likelihood.model)
         and likelihood.fixed.get("beta_ts") == np.inf
         and set(likelihood.searched) - _BETA_ALONE == {"alpha"}
     )
@@ -34,7 +39,7 @@ class Fitter:
     def fit(self, name: str, fixed: Mapping[str, float], ranges: bool = False) -> Fit:
         fit = self._maximum(name, fixed)
         model = fittable_model(name)
-        always = ["alpha"] if model.steps is cts.MODEL.steps else []
+        always = ["alpha"] if _is_cts(model) else []
         wanted = [p.name for p in model.parameters] if ranges else always
         if wanted := [p for p in wanted if p not in fixed and p not in fit.ranges]:
             likelihood = Likelihood(model, self._choices, fixed)

@@ -15,13 +15,18 @@ def run_all(
     jobs: Sequence[tuple[Any, ...]],
     seconds: float,
     progress: str | None = None,
+    *,
+    in_kernels: bool = False,
 ) -> list[Result]:
-    """`work(*job)` for each job, in order. All told they take about `seconds` on one core."""
+    """`work(*job)` for each job, in order. All told they take about `seconds` on one core.
+
+    `in_kernels` says that nearly all that time is spent in compiled code.
+    """
     if len(jobs) < 2:
         return [work(*job) for job in jobs]
     from joblib import Parallel, delayed
 
-    prefer = "processes" if seconds > _WORTH_PROCESSES else "threads"
+    prefer = "processes" if seconds > _WORTH_PROCESSES and not in_kernels else "threads"
     parallel = Parallel(n_jobs=_workers(), prefer=prefer, return_as="generator")
     results = parallel(delayed(work)(*job) for job in jobs)
     shown = progress and seconds > _WORTH_PROGRESS

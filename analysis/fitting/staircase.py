@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from analysis.fitting.alpha_steps import step_edges
 from analysis.fitting.likelihood import RANGE_WITHIN, Fit, Likelihood
@@ -17,10 +18,16 @@ from analysis.models.model import Floats
 _EPSILON_NODES = np.linspace(0, 1, 32) ** 2
 _EQUAL = 1e-9
 _STEPS_AT_A_TIME = 2000
+_FEW_STEPS = 30
 
 
 def _middles(edges: Floats) -> Floats:
     return np.sqrt(edges[:-1] * edges[1:])
+
+
+def _nodes_around(wanted: NDArray[np.bool_]) -> Floats:
+    places = np.flatnonzero(wanted)
+    return NODES[max(places[0] - 1, 0) : places[-1] + 2]
 
 
 class Staircase:
@@ -35,20 +42,36 @@ class Staircase:
             self._blocks.append((block, step_edges(block.seen, block.row, alpha.low, alpha.high)))
         self.edges = np.unique(np.concatenate([edges for _, edges in self._blocks]))
         self._alphas = _middles(self.edges)
-        parts = [
-            self._survey(self._alphas[start : start + _STEPS_AT_A_TIME])
-            for start in range(0, len(self._alphas), _STEPS_AT_A_TIME)
-        ]
-        floors, self._ceilings = map(np.concatenate, zip(*parts, strict=True))
-        self._floor, self._ceiling = floors.max(axis=1), self._ceilings.max(axis=1)
+        floors, ceilings = self._survey(self._alphas, NODES if self._others else NODES[:1])
+        self._floor, self._ceiling = floors.max(axis=1), ceilings.max(axis=1)
+        self._may_peak = ceilings >= self._floor[:, None]  # [step, β]
         self._fits: dict[int, tuple[float, Floats]] = {}
+        if len(self._blocks) > 1 and self._others:
+            self._look_closer(ceilings >= self._floor.max() - RANGE_WITHIN)
 
-    def _survey(self, alphas: Floats) -> tuple[Floats, Floats]:
+    def _look_closer(self, hopeful: NDArray[np.bool_]) -> None:
+        """Many blocks make many steps, and an exact fit of each would have to run every block."""
+        steps = np.flatnonzero(hopeful.any(axis=1))
+        if len(steps) > _FEW_STEPS:
+            low, high = _nodes_around(hopeful.any(axis=0))[[0, -1]]
+            floors, ceilings = self._survey(self._alphas[steps], np.linspace(low, high, len(NODES)))
+            self._floor[steps] = np.maximum(self._floor[steps], floors.max(axis=1))
+            self._ceiling[steps] = np.maximum(self._floor[steps] + _EQUAL, ceilings.max(axis=1))
+
+    def _survey(self, alphas: Floats, nodes: Floats) -> tuple[Floats, Floats]:
         """Floors and ceilings [step, β] of the maximum over ε near each β."""
+        parts = [
+            self._survey_some(alphas[start : start + _STEPS_AT_A_TIME], nodes)
+            for start in range(0, len(alphas), _STEPS_AT_A_TIME)
+        ]
+        floors, ceilings = map(np.concatenate, zip(*parts, strict=True))
+        return floors, ceilings
+
+    def _survey_some(self, alphas: Floats, nodes: Floats) -> tuple[Floats, Floats]:
         fixed, epsilon = self._likelihood.fixed, self._likelihood.parameters["epsilon"]
         epsilons = epsilon.low + (epsilon.high - epsilon.low) * _EPSILON_NODES
         epsilons = np.array([fixed["epsilon"]], float) if "epsilon" in fixed else epsilons
-        betas = self._likelihood.rows_at(NODES[: None if self._others else 1, None], self._others)
+        betas = self._likelihood.rows_at(nodes[:, None], self._others)
         changes = np.zeros((len(alphas), len(betas), len(epsilons)))
         for block, edges in self._blocks:
             own, begins = np.unique(np.searchsorted(edges, alphas, "right"), return_index=True)
@@ -68,8 +91,7 @@ class Staircase:
         if step not in self._fits:
             row = self._likelihood.row.copy()
             row[self._likelihood.column["alpha"]] = self._alphas[step]
-            hopeful = np.flatnonzero(self._ceilings[step] >= self._floor[step])
-            nodes = NODES[max(hopeful[0] - 1, 0) : hopeful[-1] + 2]
+            nodes = _nodes_around(self._may_peak[step])
             self._fits[step] = best_row(self._likelihood, row, self._others, nodes)
         return self._fits[step]
 

@@ -49,6 +49,7 @@ def read_trials(
         raise Refusal(
             f"{path} has no row with {', '.join(REQUIRED)}. Check --column and --missing."
         )
+    _check_actions(cells.loc[~(no_input | no_action), "action"], sources["action"])
     _check_labels(answered, sources)
     trials = cells[~no_input & (cells["participant"] != "")].assign(
         action=answered["action"],
@@ -119,6 +120,14 @@ def _binary(answered: pd.DataFrame, role: str, sources: Mapping[str, str]) -> pd
     return values
 
 
+def _check_actions(cells: pd.Series, column: str) -> None:
+    for cell in filter(looks_like_no_answer, cells.unique()):
+        raise Refusal(
+            f"On line {_first_line(cells, cell)}, '{column}' is '{cell}', which looks like a code "
+            f"for no answer. If it is one, give --missing={cell}; if it is an action, rename it."
+        )
+
+
 def _check_labels(answered: pd.DataFrame, sources: Mapping[str, str]) -> None:
     for role in ("participant", "visit", "block", "context", "stimulus", "action"):
         cells = answered[role]
@@ -126,11 +135,6 @@ def _check_labels(answered: pd.DataFrame, sources: Mapping[str, str]) -> None:
         for cell in cells.unique():
             if not cell:
                 problem = f"is empty. Give every trial its {role}"
-            elif role == "action" and looks_like_no_answer(cell):
-                problem = (
-                    f"is '{cell}', which looks like a code for no answer. If it is one, give "
-                    f"--missing={cell}; if it is an action, rename it"
-                )
             elif (other := spellings.setdefault(cell.casefold(), cell)) != cell:
                 problem = (
                     f"is '{cell}', and elsewhere '{other}'. If they are the same {role}, spell "

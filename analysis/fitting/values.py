@@ -75,7 +75,7 @@ def _session_values(
     policies, expected = np.empty((len(trials), seen.size.actions)), np.empty(len(trials))
     values = np.zeros((len(trials), len(names)))
     state, theta = model.new_state(seen.size), as_thetas(model, [row])[0]
-    kernels_of(model.steps).trace(state, theta, trials, policies, expected, values)
+    kernels_of(model).trace(state, theta, trials, policies, expected, values)
     unused = [label for label in labels if label not in choices.actions]
     if len(labels) > seen.size.actions:  # people had different keys, and theirs aren't known
         unused = []

@@ -21,8 +21,7 @@ class Kernels(NamedTuple):
 
 def as_thetas(model: Model, rows: Iterable[Any]) -> NDArray[np.void]:
     """Rows of values, in the order of the model's parameters, as records."""
-    names = tuple(parameter.name for parameter in model.parameters)
-    return np.array(rows, dtype=float, order="C").view(_record(names)).reshape(-1)
+    return np.array(rows, dtype=float, order="C").view(_record(model.names)).reshape(-1)
 
 
 @cache
@@ -40,8 +39,13 @@ def _with_lapses(policy: tuple[float, float], epsilon: float) -> float:
     return (1 - epsilon) * policy[0] + epsilon * policy[1]
 
 
+def kernels_of(model: Model) -> Kernels:
+    """Models share kernels only if their steps, and the types that those are given, are alike."""
+    return _kernels(model.steps, model.names, model.new_state)
+
+
 @cache
-def kernels_of(steps: Steps) -> Kernels:
+def _kernels(steps: Steps, names: tuple[str, ...], new_state: Callable[..., Any]) -> Kernels:
     start, policy, learn, describe = steps.start, steps.policy, steps.learn, steps.describe
     meet = steps.meet or _nothing_to_meet
 
@@ -104,5 +108,6 @@ def kernels_of(steps: Steps) -> Kernels:
             expected[index] = describe(state, theta, trial, values[index])
             learn(state, theta, trial)
 
-    variant = " ".join(f"{part.__module__}.{part.__name__}" for part in steps if part)
+    parts = (part for part in (*steps, new_state) if part)
+    variant = " ".join([*names, *(f"{part.__module__}.{part.__name__}" for part in parts)])
     return Kernels(kernel(play, variant), kernel(score, variant), kernel(trace, variant))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.models.parameters import Parameter
+from protocols.refusal import Refusal
 
 Floats: TypeAlias = NDArray[np.float64]
 Theta: TypeAlias = Any  # a record with a field for each parameter: theta.beta
@@ -84,7 +85,19 @@ class Model:
     exchanged: bool = False  # the steps get stimuli as contexts, and contexts as stimuli
     # The models that this one turns into, each with the values at which it does.
     contains: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
-    rugged: bool = False  # greedy choices put steps in the likelihood
+    # It chooses among task-sets: it counts as structured, and its likelihood has steps.
+    rugged: bool = False
+
+    def __post_init__(self) -> None:
+        if "epsilon" not in self.names:
+            raise Refusal(
+                "Every model needs the parameter epsilon. Add EPSILON to its parameters, "
+                "or EPSILON.fixed_at(0) if it has no lapses."
+            )
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(parameter.name for parameter in self.parameters)
 
 
 @dataclass(frozen=True)

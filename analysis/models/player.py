@@ -21,7 +21,7 @@ class Player:
         self._theta = as_thetas(model, [list(values.values())])[0]
         self._trial = np.zeros(1, TRIAL)[0]
         example = (self._state, self._theta, self._trial, 0, 0, 0, self._actions, 0.0)
-        self._play = bound(kernels_of(model.steps).play, *example)
+        self._play = bound(kernels_of(model).play, *example)
         self._draw = Random(int(seed)).random
         self.start_block()
 

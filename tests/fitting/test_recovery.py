@@ -1,0 +1,60 @@
+"""`ctslab recover` and `ctslab power`."""
+
+import re
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+from scipy import stats
+from statsmodels.stats.power import TTestPower
+
+from analysis.recovery.power import people_needed, power_curve, simulated_transfer
+from analysis.recovery.recover import confusion, false_structure
+from protocols.loading import load_protocol
+from protocols.refusal import Refusal
+from tests.support.commands import ctslab
+
+
+def test_recover_finds_the_models_and_parameters_that_played(tmp_path):
+    models = ("--model", "cts", "--model", "sts", "--model", "flat")
+    shown = ctslab("recover", "collins2013-exp1", *models, "--people", 20, "--out", tmp_path).stdout
+    assert "flat was taken for a structured learner" in shown
+    shares = pd.read_csv(tmp_path / "confusion.tsv", sep="\t", index_col=0)
+    assert shares.idxmax(axis=1).tolist() == ["cts", "sts", "flat"]
+    assert shares.sum(axis=1).tolist() == pytest.approx([1, 1, 1])
+    recovery = pd.read_csv(tmp_path / "parameters.tsv", sep="\t", index_col=[0, 1])
+    assert recovery.at[("cts", "beta"), "rank_correlation"] > 0.7
+    assert recovery.at[("cts", "alpha"), "range_holds_truth"] > 0.8
+    for figure in ("parameters.svg", "confusion.svg"):
+        assert ElementTree.parse(tmp_path / figure).getroot().tag.endswith("svg")
+
+
+def test_confusion_shares_ties_and_counts_clear_mistakes():
+    aic = pd.DataFrame({"cts": [10, 10, 19, 15, 25], "flat": [20, 10, 20, 20, 20]})
+    people = aic.assign(simulated=["cts"] * 2 + ["flat"] * 3).reset_index(names="participant")
+    fits = people.melt(["participant", "simulated"], var_name="model", value_name="aic")
+    assert confusion(fits).to_numpy().ravel() == pytest.approx([0.75, 0.25, 2 / 3, 1 / 3])
+    assert false_structure(fits).loc["flat"].tolist() == pytest.approx([2 / 3, 1 / 3])
+
+
+@pytest.mark.parametrize(("effect", "people"), [(0.2, 199), (0.5, 34), (0.8, 15)])
+def test_the_power_curve_gives_the_textbook_numbers(effect, people):
+    curve = power_curve(effect)
+    assert (curve >= 0.8).idxmax() == people
+    assert curve[people] == pytest.approx(TTestPower().power(effect, people, 0.05), abs=1e-4)
+
+
+def test_studies_of_the_size_that_power_gives_find_transfer_that_often():
+    shown = ctslab("power", "collins2013-exp1", "--vary", "--people", 360).stdout
+    people = int(re.search(r"(\d+) people give 80% power", shown)[1])
+    others = simulated_transfer(load_protocol("collins2013-exp1"), "cts", 360, seed=1, vary=True)
+    studies = others["test"].sample(2000 * people, replace=True, random_state=0).to_numpy()
+    found = stats.ttest_1samp(studies.reshape(2000, people), 0, axis=1).pvalue < 0.05
+    assert 0.65 < found.mean() < 0.95
+
+
+def test_no_number_of_people_is_given_for_an_effect_that_is_not_there():
+    transfer = simulated_transfer(load_protocol("collins2013-exp1"), "flat", 90)
+    assert pd.isna(people_needed(transfer).at[0, "people"])
+    with pytest.raises(Refusal, match="measures no transfer"):
+        simulated_transfer(load_protocol("cluster16"), "cts", 20)

@@ -1,0 +1,124 @@
+"""Other labs' tables, as people save them."""
+
+import bz2
+import gzip
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from analysis.fitting.account import what_was_read
+from analysis.fitting.fit import fit_trials
+from analysis.fitting.tables import read_trials
+from protocols.refusal import Refusal
+
+HEADER = "participant,context,stimulus,action,reward\n"
+PLAIN = HEADER + "007,grün,1,74,1\n007,rot,2,75,0\n007,rot,1,,\nNA,grün,2,74,0\n"
+EXPECTED = [
+    ["007", "grün", "1", "74", 1],
+    ["007", "rot", "2", "75", 0],
+    ["NA", "grün", "2", "74", 0],
+]
+EUROPEAN = PLAIN.replace(",", ";").replace(";74;1", ";74,0;1,00").replace("\n", "\r\n")
+FORMS = {
+    "plain.csv": PLAIN.encode(),
+    "tabs.txt": PLAIN.replace(",", "\t").encode("utf-16"),
+    "european.csv": EUROPEAN.encode("utf-8-sig"),
+    "windows.csv": ("sep=;\r\n" + EUROPEAN).encode("cp1252"),
+    "mac.csv": PLAIN.replace("\n", "\r").encode(),
+    "titled.csv": ("My study,,,,\n\n" + PLAIN + ",,,,\n").encode(),
+    "spaced.csv": PLAIN.replace(",", " , ").replace("reward", "Reward").encode(),
+    "truth.csv": PLAIN.replace(",1\n", ",TRUE\n").replace(",0\n", ",FALSCH\n").encode(),
+    "joined.csv": PLAIN.replace("NA,", HEADER + "NA,").encode(),
+    "packed.csv.gz": gzip.compress(PLAIN.encode()),
+    "packed.tsv.bz2": bz2.compress(PLAIN.replace(",", "\t").encode()),
+}
+
+
+def answered(reading):
+    return reading.trials.dropna(subset="action")[HEADER.strip().split(",")].to_numpy().tolist()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="trials.csv", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_trials(tmp_path / name, **options)
+
+    return read
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_every_form_gives_the_same_trials(read, name):
+    assert answered(read(FORMS[name], name)) == EXPECTED
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(tmp_path):
+    trials = pd.DataFrame(EXPECTED, columns=HEADER.strip().split(",")).astype({"action": float})
+    with pd.ExcelWriter(tmp_path / "trials.xlsx") as book:
+        pd.DataFrame({"notes": ["none"]}).to_excel(book, sheet_name="Notes")
+        trials.to_excel(book, sheet_name="Trials", startrow=2)
+    assert answered(read_trials(tmp_path / "trials.xlsx")) == EXPECTED
+
+
+def test_the_account_gives_people_trials_actions_and_rows_left_out(read):
+    reading = read(PLAIN + "NA,rot,1,-1,0\nNA,rot,1,0,0\n,,,space,\n", missing=["-1.0"])
+    account = "\n".join(what_was_read(reading, None))
+    for line in (
+        "Read 2 people and 4 trials",
+        "3 actions (K): 0 (1 times), 74 (2 times), 75 (1 times)",
+        "Left out: 3 rows",
+        "2 with no action, first on line 4",
+        "Check: never rewarded: 0, 75.",
+    ):
+        assert line in account
+
+
+def test_correct_actions_count_towards_k(read):
+    reading = read(HEADER.strip() + ",correct_action\n1,a,x,D,1,d\n1,a,y,F,0,K\n")
+    assert fit_trials(reading.trials)["n_actions"][0] == 3
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        (PLAIN + "8,rot,1,-1,0", {}, "line 6, 'action' is '-1'.*--missing=-1"),
+        (PLAIN + "8,rot,1,−99.0,0", {"missing": ["-1"]}, "--missing=-99"),
+        (PLAIN + "8,rot,1,-1,", {}, "--missing=-1"),
+        (PLAIN + "8,rot,1,timeout,0", {}, "--missing=timeout"),
+        (PLAIN + "8,rot,1,#VALUE!,0", {}, "code for no answer"),
+        (PLAIN + "8,rot,1,74,-1", {}, "Line 6 has '-1' in 'reward'"),
+        (EUROPEAN + "8;rot;1;74;0,45", {}, "'0,45' in 'reward'"),
+        (PLAIN.replace(",0\n", ",\n"), {}, "Write 0 for a trial that was not rewarded"),
+        (PLAIN + "8,Rot,1,74,1", {}, "'Rot', and elsewhere 'rot'"),
+        (PLAIN + ",rot,1,74,1", {}, "'participant' is empty"),
+        (PLAIN + "8,rot,1,74,1,0", {}, "has 6 cells"),
+        (PLAIN + '8,"rot,1,74,1\n8,rot,1,74,1\n', {}, "never closed"),
+        (PLAIN.replace("action", "actions"), {}, "--column action=NAME.*Did you mean 'actions'"),
+        (PLAIN.replace("stimulus", "reward"), {}, "two columns named 'reward'"),
+        (PLAIN, {"columns": {"subject": "x"}}, "no role 'subject'"),
+        ("block," + HEADER + "1,1,a,x,D,1\n2,1,a,x,D,1\n1,1,a,x,D,1", {}, "for a second time"),
+        (HEADER, {}, "has no row"),
+        ("", {}, "is empty"),
+        (bytes(range(256)), {}, "Save it as CSV|none of the columns"),
+        (FORMS["packed.csv.gz"][:-20], {"name": "cut.csv.gz"}, "Can't read"),
+        (PLAIN, {"name": "renamed.xlsx"}, "Can't read"),
+    ],
+)
+def test_what_could_be_misread_is_refused_with_its_cause(read, content, options, message):
+    with pytest.raises(Refusal, match=message):
+        read(content, **options)
+
+
+def test_real_people_from_another_lab():
+    path = Path(os.environ.get("CTSLAB_TEST_DATA", ""), "choices/hierarchical_rule_retest.csv.gz")
+    if not path.exists():
+        pytest.skip("CTSLAB_TEST_DATA does not hold the outside choices")
+    columns = {"participant": "worker_id", "context": "border", "stimulus": "stim"}
+    reading = read_trials(path, columns | {"action": "key_press", "reward": "correct"}, ["-1"])
+    theirs = pd.read_csv(path).query("key_press > 0").groupby("worker_id", sort=False)
+    assert reading.trials["reward"].sum() == theirs["correct"].sum().sum()
+    fits = fit_trials(reading.trials, ["flat"]).set_index("participant")
+    assert fits["n_trials"].to_dict() == theirs.size().to_dict()
+    assert len(fits) == 151 and (fits["n_actions"] == 3).all()
