@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import linalg, optimize, stats
+from scipy import linalg, optimize, special, stats
 from statsmodels.regression.linear_model import OLS
 
 from analysis.measures.inference import FEWEST_PEOPLE, NO_VARIATION, TOO_FEW, Finding
@@ -89,7 +89,9 @@ def _explained(f: float, df1: float, df2: float, quantile: float) -> float:
     """The partial η² under which this F would be that quantile."""
 
     def excess(share: float) -> float:
-        return stats.ncf.cdf(f, df1, df2, (df1 + df2 + 1) * share / (1 - share)) - quantile
+        shift = (df1 + df2 + 1) * share / (1 - share)
+        below = special.ncfdtr(df1, df2, shift, f)  # NaN far out in either tail
+        return (float(shift < f * df1) if np.isnan(below) else below) - quantile
 
     least, most = 1e-9, 1 - 1e-4
     if excess(least) <= 0:

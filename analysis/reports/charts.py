@@ -108,7 +108,6 @@ def scatter(axes: Axes, x: pd.Series, y: pd.Series, trend: bool = True) -> None:
     if trend and len(pairs) > 3 and pairs["x"].std() > 1e-9:
         slope, ends = pairs["x"].cov(pairs["y"]) / pairs["x"].var(), pairs["x"].agg(["min", "max"])
         axes.plot(ends, pairs["y"].mean() + slope * (ends - pairs["x"].mean()), color=INK, lw=1)
-    axes.text(1, 1, f"n = {len(pairs)}", transform=axes.transAxes, ha="right", color=GREY, size=8)
     few_ticks(axes)
 
 
@@ -117,12 +116,16 @@ def categories(axes: Axes, names: Sequence[str]) -> None:
     axes.set_xticks(range(0, len(names), every), names[::every])
     axes.set_xlim(-0.6, len(names) - 0.4)
     axes.tick_params(axis="x", length=0)
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], min_n_ticks=3))
+    axes.yaxis.set_major_locator(_round_ticks())
 
 
 def few_ticks(axes: Axes) -> None:
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(_round_ticks())
+
+
+def _round_ticks(whole: bool = False) -> MaxNLocator:
+    return MaxNLocator(5, steps=[1, 2, 5, 10], min_n_ticks=3 - whole, integer=whole)
 
 
 def zero_line(axes: Axes, at: float = 0) -> None:
@@ -229,7 +232,7 @@ def learning_figure(
         accuracy_axis(panel, actions)
         panel.set(title=_fitting(title, panel), xlabel="Presentation of an input")
         panel.set_xlim(left=0)
-        panel.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
+        panel.xaxis.set_major_locator(_round_ticks(whole=True))
     label_rows(axes, "Correct (%)")
     finish(axes)
     return figure

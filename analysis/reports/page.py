@@ -17,7 +17,7 @@ from analysis.reports.sections import Picture, Section, Statistics, Table
 from analysis.reports.wording import number, p_value
 from session.record.files import write_text, write_tsv
 
-_NUMERIC = re.compile(r"(n/a|[-−+<.\d][-−+<.\d %]*|)$")
+_NUMERIC = re.compile(r"(n/a|[-−+<>.\d][-−+<.\d %()]*|)$")
 _NOT_PEOPLE = {
     "simulated": "Simulated data: a model played, not a person",
     "pilot": "Pilot data: a trial run, not part of a study",

@@ -14,8 +14,9 @@ from analysis.models.registry import fittable_model
 from analysis.reports.sections import section_paths
 from protocols.refusal import Refusal
 from session.record import folders
-from session.record.dataset import TABLE_FILES, StoredSession
+from session.record.dataset import StoredSession
 from session.record.files import write_text, write_tsv
+from session.record.stamps import TABLE_FILES
 
 JOINED = ("measures", "fits")
 _DRAWING = threading.Lock()  # Matplotlib's settings are the whole process's

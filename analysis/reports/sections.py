@@ -1,6 +1,5 @@
 """What a report is made of, and sections that other commands leave for it to pick up."""
 
-import io
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -131,8 +130,5 @@ def _stored(block: str | Caution | Table | Picture) -> dict[str, Any]:
 def _restored(kind: str, **fields: Any) -> Block:
     for key in _FRAMES:
         if fields.get(key):
-            stored = io.StringIO(fields[key])
-            fields[key] = pd.read_json(
-                stored, orient="split", dtype=False, convert_dates=False, convert_axes=False
-            )
+            fields[key] = pd.DataFrame(**json.loads(fields[key]))
     return fields["text"] if kind == "paragraph" else _KINDS[kind](**fields)

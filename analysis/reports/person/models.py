@@ -79,9 +79,9 @@ def _likelihoods(trials: pd.DataFrame, protocol: Protocol, order: pd.DataFrame) 
     charts.label_rows(axes, "Log-likelihood")
     charts.letter(axes)
     caption = (
-        "The likelihood over α, at the best β and ε. It is a staircase, since the learner acts on "
-        f"its likeliest task-set. The shaded range spans all α within {RANGE_DROP} of the best "
-        "(dotted line): one session seldom pins α down further."
+        f"The likelihood of n = {order['n_trials'].iloc[0]} trials over α, at the best β and ε. It "
+        "is a staircase, since the learner acts on its likeliest task-set. The shaded range spans "
+        f"all α within {RANGE_DROP} of the best (dotted line): one session seldom pins α down more."
     )
     numbers = pd.concat(stairs, names=["model"]).reset_index("model")
     return [picture("alpha-likelihood", figure, caption, numbers)]

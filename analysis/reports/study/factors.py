@@ -109,7 +109,7 @@ def _compared(
     numbers = people[known].join(levels.rename("level")).reset_index()
     return [
         picture(f"by-{factor}", figure, caption, numbers),
-        sample.statistics(between, heading=f"Factor: {factor}"),
+        sample.statistics(between, heading=f"By {factor.replace('_', ' ')}"),
         sample.statistics(within, "At each level"),
     ], between
 
@@ -162,7 +162,8 @@ def visits(sample: Sample) -> Section:
     )
     shown = pd.DataFrame(map(_retest_row, found))
     tests = [test for it in found for test in (it.change, it.agreement)]
-    dots = f"Each dot is a person; on the line nothing changed.{_as_drawn(sample)}"
+    dots = f"Each dot is one of n = {len(drawn[0].values)} people; on the line nothing changed."
+    dots += _as_drawn(sample)
     blocks: list[Block] = [
         picture("visits", figure, dots, numbers),
         Table("visits-compared", pd.DataFrame(tests).drop(columns="paper"), caption, shown),

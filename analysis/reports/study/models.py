@@ -23,7 +23,7 @@ from analysis.reports.wording import MODELS, listed, number, people
 def _require(sample: Sample, names: list[str]) -> None:
     if not set(names) <= set(sample.fits["model"]):
         options = " ".join(f"--model {it}" for it in dict.fromkeys([*sample.fits["model"], *names]))
-        raise Inapplicable(f"it needs {listed(names)}: `ctslab analyze DIR {options}`")
+        raise Inapplicable(f"it needs {listed(names)}, which `ctslab analyze DIR {options}` fits")
     if models.by_model(sample.fits, "aic").empty:
         raise Inapplicable("no session could be fitted with every model")
 

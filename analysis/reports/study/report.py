@@ -63,7 +63,11 @@ def study_page(
         part = _part(name, own, None if blind else fits, out, overview(own, out, verdicts, blind))
         sections += [_named(it, name) for it in part] if len(studies) > 1 else part
     added = read_sections(folders.derivatives_folder(root))
-    sections += [section for section in added if section.quality or not hidden]
+    added = [section for section in added if section.quality or not hidden]
+    if len(studies) > 1:
+        sections += [replace(section, part="The whole folder") for section in added]
+    else:
+        sections[-1:-1] = added  # before the Methods
     everyone = len({session.participant for session in sessions})
     subtitle = f"{people(everyone)} · {counted(len(sessions), 'session')}"
     kinds = {session.info.kind for session in sessions}
@@ -121,10 +125,13 @@ def _results(sample: Sample) -> list[Section]:
     for title, analysis in ANALYSES.items():
         try:
             figure = sample.paper and sample.paper.figures.get(title)
-            aside = f"the paper's {figure}" if figure else ""
+            aside = f"compare the paper's {figure}" if figure else ""
             sections.append(replace(analysis(sample), aside=aside))
         except Inapplicable as reason:
             skipped.append((title, f"{str(reason)[0].upper()}{str(reason)[1:]}.", ""))
+        except Exception as error:  # whatever it is, the other analyses must still be shown
+            gist = f"This analysis could not be made ({error!r})."
+            sections.append(Section(title, [Caution(gist)], gist=gist))
     return sections + [Section("What does not apply", [Facts(skipped)])] * bool(skipped)
 
 

@@ -47,11 +47,11 @@ def costs(sample: Sample) -> Section:
             axes.set(title=title, xlabel=f"Context − stimulus cost ({unit})")
             axes.set_ylabel("Transfer (points)")
         charts.letter([left, *others])
-        caption += (
-            " (b, c) Transfer against the difference between the costs, with the least-squares "
-            "line; in (c) the differences in time and in errors are scaled by their SD, and added."
-        )
         findings += (related := hierarchy.cost_correlations(table))
+        caption += (
+            f" (b, c) Transfer against the difference between the costs (n = {related[0].n}), with "
+            "the least-squares line; (c) adds the differences in time and in errors, each in SD."
+        )
         gist += f" Its relation to transfer: {finding_sentence(related[0])}."
     numbers = table[[*TIME_COSTS, DIFFERENCE, "normalised_difference", "transfer"]].reset_index()
     blocks: list[Block] = [picture("switch-costs", figure, caption, numbers)]

@@ -1,0 +1,136 @@
+"""What is planted in simulated people comes back, and what is not planted does not."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from analysis.measures.across import clustering, hierarchy
+from analysis.measures.across.transfer import error_rows, error_tests, transfer_tests
+from analysis.measures.blocks import block_measures
+from analysis.measures.switch_costs import by_hierarchy
+from analysis.measures.transfer import phase_transfer
+from analysis.simulation import simulate
+from protocols.loading import load_protocol
+
+EXP1, STUDY_2016 = load_protocol("collins2013-exp1"), load_protocol("collins2016")
+LEARNING_2016 = {"rate": 0.4, "beta": 8, "decay": 0.02, "epsilon": 0.1}
+LEARNERS_2016 = {"srl": {"alpha_context": 1.5, "alpha_stimulus": 4}, "frl": {"bleed": 0}}
+
+
+def named(findings):
+    return {it.name: it for it in findings}
+
+
+def is_positive(finding):
+    return finding.estimate > 0 and finding.p < 0.001
+
+
+def transfers(trials, protocol):
+    return named(transfer_tests(phase_transfer(trials, protocol), protocol))
+
+
+def kinds_of_learner(kinds, people):
+    return pd.concat(
+        [
+            (own := simulate(EXP1, model, people, seed, parameters)).assign(
+                participant=model + own["participant"]
+            )
+            for seed, (model, parameters) in enumerate(kinds.items())
+        ],
+        ignore_index=True,
+    )
+
+
+def test_cts_learners_transfer_and_neglect_the_context_in_c4():
+    trials = simulate(EXP1, "cts", 100, seed=1)
+    assert is_positive(transfers(trials, EXP1)["transfer:test"])
+    rows = error_rows(trials[trials["phase"] == "test"], ["condition"])
+    errors = named(error_tests(rows, EXP1.phases[-1].transfer))
+    for name in ("NC", "NC-NS", "NC-NA", "condition*error_type"):
+        assert is_positive(errors[f"errors:{name}"]), name
+
+
+@pytest.mark.parametrize("model", ["sts", "flat"])
+def test_other_learners_do_not_transfer(model):
+    found = transfers(simulate(EXP1, model, 200, seed=1), EXP1)["transfer:test"]
+    assert -0.06 < found.ci_low < 0 < found.ci_high < 0.06
+
+
+def test_flat_learners_seem_to_transfer_in_one_study_of_twenty():
+    studies, people = 200, 12
+    table = phase_transfer(simulate(EXP1, "flat", studies * people, seed=1), EXP1)
+    parts = (table[start : start + people] for start in range(0, len(table), people))
+    significant = [transfer_tests(part, EXP1)[0].p < 0.05 for part in parts]
+    assert len(significant) == studies
+    assert 4 <= sum(significant) <= 17  # 98% of a binomial's mass
+
+
+@cache
+def study_2016(model):
+    trials = simulate(STUDY_2016, model, 200, 1, LEARNING_2016 | LEARNERS_2016[model])
+    choices = clustering.first_choices(trials, STUDY_2016)
+    first = clustering.first_choice_tests(choices, clustering.rivals(STUDY_2016), 4)
+    weights = clustering.history_weights(trials, STUDY_2016)
+    history = clustering.weight_tests(weights, ["A", "B"], "history")
+    return transfers(trials, STUDY_2016) | named([*first, *history])
+
+
+def test_srl_learners_gain_a_shared_advantage_and_first_choose_the_popular_set():
+    found = study_2016("srl")
+    assert is_positive(found["transfer:B"]) and is_positive(found["growth:A:B"])
+    assert found["first_choice:1:binomial"].ci_low > 0.75
+    assert found["first_choice:1:counts"].p < 0.001
+
+
+def test_frl_learners_without_bleed_do_neither():
+    found = study_2016("frl")
+    assert found["transfer:B"].ci_low < 0
+    assert is_positive(found["history:earlier_correct:A"])
+    for name in ("growth:A:B", "history:task_set:B-A", "first_choice:1:binomial"):
+        assert found[name].p > 0.05, name
+    assert found["first_choice:1:counts"].p > 0.05
+
+
+def test_planted_switch_costs_come_back_as_groups_and_a_correlation():
+    planted = {"cts": (0.25, 0.05), "flat": (0.05, 0.05), "sts": (0.05, 0.25)}
+    kinds = {
+        model: {"context_switch_cost": context, "stimulus_switch_cost": stimulus}
+        for model, (context, stimulus) in planted.items()
+    }
+    people = hierarchy.people_table(block_measures(kinds_of_learner(kinds, 40), EXP1))
+    kind = people.index.str.replace(r"sim\d+", "", regex=True)
+    costs = people.groupby(kind)[["context_switch_cost", "stimulus_switch_cost"]].median()
+    np.testing.assert_allclose(costs, list(planted.values()), atol=0.02)
+    assert (people["group"] == kind.map({"cts": 1, "flat": 2, "sts": 3})).mean() > 0.95
+    truth = np.corrcoef(kind.map({"cts": 0.2, "flat": 0, "sts": -0.2}), people["transfer"])[0, 1]
+    in_time, normalised = hierarchy.cost_correlations(people)
+    assert is_positive(in_time) and is_positive(normalised)
+    assert in_time.estimate == pytest.approx(truth, abs=0.07)
+    first, *others = hierarchy.group_tests(people, "transfer", "", "")
+    assert is_positive(first) and all(it.p > 0.05 for it in others)
+
+
+@pytest.mark.parametrize("planted", [0.15, 0])
+def test_a_planted_difference_between_nh_and_nl_times_comes_back(planted):
+    lapsing = {"alpha": 10, "beta": 5, "epsilon": 0.3}
+    kinds = {
+        "cts": lapsing | {"context_switch_cost": 0.3, "neglect_stimulus_time": planted},
+        "sts": lapsing | {"stimulus_switch_cost": 0.3, "neglect_context_time": planted},
+    }
+    ranked = by_hierarchy(kinds_of_learner(kinds, 40), EXP1)
+    found = hierarchy.error_time_test(hierarchy.error_times(ranked))
+    assert found.n > 20
+    assert planted - 0.05 < found.ci_low < planted < found.ci_high < planted + 0.05
+    rows = error_rows(ranked, hierarchy.RANKED_SWITCHES, hierarchy.RANKED_ERRORS)
+    assert is_positive(named(hierarchy.ranked_error_tests(rows, None))["ranked:NL-NH"])
+
+
+def test_blocks_and_visits_do_not_count_as_people():
+    protocol = load_protocol("collins2013-exp2")
+    once = simulate(protocol, "cts", 5, seed=1)
+    twice = pd.concat([once, once.assign(visit=2)], ignore_index=True)
+    first, second = (transfers(it, protocol)["transfer:test"] for it in (once, twice))
+    assert (first.n, first.df1, second.n) == (5, 4, 5)
+    assert second.p == pytest.approx(first.p)
