@@ -75,7 +75,7 @@ def _tested(
     return replace(
         found,
         estimate=explained,
-        ci_low=_explained(f, df1, df2, 0.975),
+        ci_low=min(explained, _explained(f, df1, df2, 0.975)),
         ci_high=max(explained, _explained(f, df1, df2, 0.025)),  # a tiny F would give [0, 0]
         unit="η²p",
         statistic=f,

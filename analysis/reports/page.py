@@ -18,6 +18,9 @@ from analysis.reports.wording import number, p_value
 from session.record.files import write_text, write_tsv
 
 _NUMERIC = re.compile(r"(n/a|[-−+<>.\d][-−+<.\d %()]*|)$")
+_FIGURES = re.compile(
+    r"\b([nprtF]|η²p|χ²) (=|&lt;|&gt;) (?=[\d.−])|CI \[[^ ]+ |\d (?=m?s\b|points)"
+)
 _NOT_PEOPLE = {
     "simulated": "Simulated data: a model played, not a person",
     "pilot": "Pilot data: a trial run, not part of a study",
@@ -93,7 +96,7 @@ def _inline(svg: str) -> Markup:
 
 def _prose(text: str) -> Markup:
     """Escapes the text, sets `ctslab …` as a command, and keeps "p = .02" on one line."""
-    joined = re.sub(r"\b([npr]|η²p|CI) ((=|&lt;) )?(?=[\[\d.−])", _unbroken, str(escape(text)))
+    joined = _FIGURES.sub(_unbroken, str(escape(text)))
     return Markup(re.sub(r"`(ctslab [^`]*)`", r"<code>\1</code>", joined))
 
 

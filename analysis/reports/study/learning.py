@@ -36,8 +36,20 @@ def learning_curves(trials: pd.DataFrame) -> pd.DataFrame:
     return table[2 * table["n"] >= table.groupby(CURVE[:2])["n"].transform("max")]
 
 
+def _while_both_last(curves: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
+    """Without the tail of the commoner condition, which would squeeze the comparison."""
+    for phase, rule in transfer_phases(protocol):
+        if phase.frequencies:
+            within = curves["phase"] == phase.name
+            compared = curves[within & curves["condition"].isin([rule.of, rule.against])]
+            last = compared.groupby("condition")["presentation"].max().min()
+            curves = curves[~(within & (curves["presentation"] > last))]
+    return curves
+
+
 def learning(sample: Sample) -> Section:
     protocol, table = sample.protocol, learning_curves(sample.compared)
+    table = _while_both_last(table, protocol)
     if table.empty:
         raise Inapplicable("nobody answered a trial")
     fewest, most = table["n"].min(), table["n"].max()
@@ -48,6 +60,8 @@ def learning(sample: Sample) -> Section:
     )
     if any(phase.until for phase in protocol.phases):
         caption += " Late in a phase with a criterion, only the slower learners are left."
+    if any(phase.frequencies for phase, _ in transfer_phases(protocol)):
+        caption += " Curves end with the presentations of the rarer condition."
     figure = charts.learning_figure(charts.by_phase(table, protocol.phases), protocol.actions)
     blocks: list[Block] = [picture("learning-curves", figure, caption, table)]
     gist = f"{percent(sample.people['accuracy'].mean())} correct"

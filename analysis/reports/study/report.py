@@ -111,7 +111,7 @@ def _part(
         results, fitted = _results(sample), sample.fits["model"].unique().tolist()
         text = "Statistics count people. Tests are two-sided, and not corrected for their number."
         if sample.paper:
-            text += f" Beside them stand those of {sample.paper.source}, which had this design."
+            text += f" Beside them stand those of {sample.paper.source}, whose design this follows."
         notes.append(text)
     elif not counting:
         notes.append("No session counts, so there are no group results.")
