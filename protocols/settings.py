@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -37,10 +37,20 @@ class Settings(BaseModel):
     @classmethod
     def _known_keys(cls, value: Any) -> Any:
         value = cls.spelt_out(value)
-        for key in value if isinstance(value, dict) else ():
+        if not isinstance(value, dict):
+            return value
+        for key in value:
             if key not in cls.model_fields:
                 raise Mistake(f"no such key. {did_you_mean(key, cls.model_fields)}", key)
-        return value
+        return {
+            key: _choice(typed, cls.model_fields[key].annotation) for key, typed in value.items()
+        }
+
+
+def _choice(typed: object, annotation: object) -> object:
+    """One of a fixed set of words may be typed in any case."""
+    is_choice = Literal in map(get_origin, (annotation, *get_args(annotation)))
+    return typed.lower() if is_choice and isinstance(typed, str) else typed
 
 
 class Asset(Settings):

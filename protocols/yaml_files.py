@@ -59,6 +59,8 @@ def _syntax_message(path: Path, error: MarkedYAMLError) -> str:
     hint = "Check the brackets, quotes and indentation; text with ': ' in it needs quotes."
     if b"\t" in lines[number]:
         hint = "Indent with spaces, not tabs."
+    elif "\N{NO-BREAK SPACE}".encode() in b"".join(lines[max(0, number - 1) : number + 1]):
+        hint = "A no-break space, as pasted from a page, is here or just above. Type a plain one."
     elif b"#" in lines[number]:
         hint = QUOTE_HINT
     return f"{path}, line {number + 1}: not valid YAML ({error.problem}). {hint}"

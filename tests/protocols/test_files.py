@@ -35,12 +35,12 @@ def test_what_yaml_is_known_to_misread_means_what_was_typed(load):
     protocol = load(
         "timing: {feedback_delay: 1e-3}\ncodes: {start: 010}\ntext: {correct: yes, incorrect: no}\n"
         "questions: {smoker: {ask: Smoker?, choices: [yes, no, 010]}}\n"
-        "pictures: {colour: ['#ff0000', Blue, yellow]}\nblind: no"
+        "pictures: {colour: ['#ff0000', Blue, yellow], stimulus: Shape}\nblind: no"
     )
     assert (protocol.timing.feedback_delay.min, protocol.codes.start) == (0.001, 10)
     assert (protocol.text.correct, protocol.text.incorrect, protocol.blind) == ("yes", "no", False)
     assert protocol.questions["smoker"].choices == ["yes", "no", "010"]
-    assert protocol.pictures.colour[0].rgb == "#ff0000"
+    assert (protocol.pictures.colour[0].rgb, protocol.pictures.stimulus) == ("#ff0000", "shape")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -59,6 +59,7 @@ def test_any_script_as_notepad_saves_it(load, encoding):
         ("timing: {iti: 0,5}", 3, "Decimals take a point"),
         ("timing: {iti: .nan}", 3, "found '.nan'"),
         ("timing:\n\titi: 1", 4, "spaces, not tabs"),
+        ("blocks:\xa02\ntiming: {iti: 1}", 4, "no-break space"),
         ("timing: {iti: 1\nblocks: 2", 3, "not valid YAML"),
         ("pictures:\n  colour:\n    - #ff0000", 5, "quotes"),
         ("pictures: {colour: [#ff0000, blue]}", 3, "quotes"),
