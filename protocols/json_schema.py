@@ -31,7 +31,7 @@ def json_schema() -> dict[str, Any]:
     for name in ("factors", "questions", "contexts", "task_sets"):
         one = {"anyOf": [keys[name].pop("additionalProperties"), NULL]}
         keys[name] |= {"type": ["object", "null"], "additionalProperties": one}
-    for name, short in {
+    short_forms: dict[str, list[object]] = {
         "Seconds": [{"type": "number", "minimum": 0}],
         "Repetitions": [{"type": "integer", "minimum": 1}],
         "Question": [TEXT],
@@ -39,7 +39,8 @@ def json_schema() -> dict[str, Any]:
         "Shape": [_names("shape")],
         "Texture": [_names("texture")],
         "Character": [{"type": ["string", "integer"]}],
-    }.items():
+    }
+    for name, short in short_forms.items():
         parts[name] = {"anyOf": [*short, parts[name]]}
     parts["Asset"] = TEXT | {"description": "A file beside this one."}
     heading = {"title": "ctslab protocol", "description": "A study, as ctslab runs it."}

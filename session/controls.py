@@ -1,6 +1,7 @@
 """What comes from people during a session: responses, the operator's requests, and Ctrl-C."""
 
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import sleep
@@ -9,7 +10,8 @@ from session.clock import now
 from session.keyboard import Keyboard, Press
 from session.rig import ESCAPE_KEY
 
-POLL = 0.0001  # while a picture stands; the system makes it about twice that
+# While a picture stands. Windows would make any sleep half a millisecond or more, so it only yields.
+POLL = 0 if sys.platform == "win32" else 0.0001
 IDLE_POLL = 0.002
 # A key pressed just before the deadline may reach its queue just after.
 GRACE = 0.002

@@ -8,6 +8,7 @@ import numpy as np
 
 from protocols.refusal import Refusal, did_you_mean
 from session.clock import offset_of
+from session.record.events import tone_shift
 from session.rig import Audio
 
 PLAYBACK, MASTER = 1, 8
@@ -38,9 +39,7 @@ class Speaker:
 
     def __init__(self, audio: Audio, sounds: Sounds, light_lag: float | None = None) -> None:
         self._audio, self._sounds = audio, sounds
-        # Sound and light are to reach the participant together.
-        both_known = light_lag is not None and audio.sound_lag is not None
-        self._shift = (light_lag or 0) - (audio.sound_lag or 0) if both_known else 0
+        self._shift = tone_shift(light_lag, audio.sound_lag)
         self._master: float | None = None
         self._voices: list[float] = []
         self._playing: float | None = None

@@ -65,9 +65,11 @@ TIMES = {
     "feedback_duration": Column("seconds", "From the feedback flip to the flip that ended it."),
     "iti": Column("seconds", "From that flip, or from the deadline, to the next onset flip."),
     "tone_delay": Column("seconds", "From the feedback flip to the tone, by the sound driver."),
-    "timing_error": Column("seconds", "The largest gap between a flip and the time it was due."),
+    "timing_error": Column("seconds", "The largest gap between a flip or tone and its due time."),
     "late_frames": Column("flag", "Frames by which this trial's flips were late."),
-    "on_time": Column("flag", "1 if timing_error is within half a frame and 2 ms."),
+    "on_time": Column(
+        "flag", "1 if timing_error is within half a frame and 2 ms, and no tone was lost."
+    ),
     "unsent_markers": Column("flag", "Codes of this trial that never left; n/a without triggers."),
     "other_keys": Column("text", "Other presses since the last feedback, as key@time from onset."),
 }

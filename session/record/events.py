@@ -75,6 +75,11 @@ class Apparatus:
     eeg_rate_hz: float | None
 
 
+def tone_shift(light_lag: float | None, sound_lag: float | None) -> float:
+    """How long after the flip a tone is due, to reach the participant together with the light."""
+    return 0 if light_lag is None or sound_lag is None else light_lag - sound_lag
+
+
 @dataclass(frozen=True)
 class Run:
     """A run of the program begins: the first, or one that resumes."""

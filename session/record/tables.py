@@ -10,7 +10,7 @@ from protocols.errors import error_types
 from protocols.roles import Decision, Layout
 from protocols.switching import switched
 from session.record.columns import CHOICES, EVENTS, TIMES, Column
-from session.record.events import Begun, Cleared, Finished, Marker, Paused, Record, Run
+from session.record.events import Begun, Cleared, Finished, Marker, Paused, Record, Run, tone_shift
 
 TIMING_SLACK = 0.002
 
@@ -140,6 +140,7 @@ def _time_row(trial: Finished, run: Run, cleared: Cleared | None, next_onset: fl
     onset = trial.onset.time if trial.onset else None
     feedback = trial.feedback.time if trial.feedback else None
     gone = cleared.flip.time if cleared else None
+    tone = _between(feedback, cleared.tone if cleared else None)
     key = end = None
     if onset is not None and trial.response_time is not None:
         key, end = onset + trial.response_time, gone
@@ -148,12 +149,16 @@ def _time_row(trial: Finished, run: Run, cleared: Cleared | None, next_onset: fl
     quality: Row = None, None, None, None
     if rig := run.apparatus:
         flips = [flip for flip in (trial.onset, trial.feedback, cleared and cleared.flip) if flip]
-        error = max((flip.time - flip.due for flip in flips), key=abs)
+        errors = [flip.time - flip.due for flip in flips]
+        if tone is not None:
+            errors.append(tone - tone_shift(rig.light_lag, rig.sound_lag))
+        silent = bool(rig.audio and trial.feedback and cleared) and tone is None
+        error = max(errors, key=abs)
         unsent = sum(marker.delay is None for marker in (cleared or trial).markers)
         quality = (
             round(error, 6),
             sum(flip.late_frames for flip in flips),
-            abs(error) <= 0.5 / rig.refresh_hz + TIMING_SLACK,
+            abs(error) <= 0.5 / rig.refresh_hz + TIMING_SLACK and not silent,
             None if rig.trigger_device == "none" and not rig.lsl else unsent,
         )
     return (
@@ -162,7 +167,7 @@ def _time_row(trial: Finished, run: Run, cleared: Cleared | None, next_onset: fl
         _between(key, feedback),
         _between(feedback, gone),
         _between(end, next_onset),
-        _between(feedback, cleared.tone if cleared else None),
+        tone,
         *quality,
         " ".join(f"{name}@{time:.4f}" for name, time in trial.other_keys) or None,
     )

@@ -86,12 +86,13 @@ def test_keys_held_early_double_brief_stray_and_absent(lab):
     assert '"q"' not in journal.read_text(encoding="utf-8")
     assert "The analysis failed" in program.output, "and the tables above are there all the same"
 
-    markers, spy = lab.box.markers(), np.array(json.loads(spied.read_text()))
+    markers, (spy, awake) = lab.box.markers(), map(np.array, json.loads(spied.read_text()))
     onsets = [marker.time for marker in markers if marker.code > 100]
     outcomes = [marker.time for marker in markers if marker.code in (21, 22, 23)]
     assert ((spy > onsets[0]) & (spy < outcomes[-1])).any(), "garbage is collected between trials"
     for onset, outcome in zip(onsets, outcomes, strict=True):
         assert not ((spy > onset) & (spy < outcome)).any()
+        assert ((awake > onset - 0.5) & (awake < outcome)).any()
 
 
 def test_pause_stray_escape_lost_focus_stall_and_blocked_terminal(lab):

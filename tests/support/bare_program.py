@@ -1,6 +1,7 @@
 """`ctslab` with no analysis behind it, for tests of the live session that start it many times.
 
-With CTSLAB_SPY set, the times of each garbage collection and each opened file go to that file.
+With CTSLAB_SPY set, that file gets the times of each garbage collection and each opened file, and
+of each request that the PC stay awake (which on Linux goes no further).
 """
 
 import atexit
@@ -30,10 +31,13 @@ def main():
         write_reports=no_summary,
     )
     if spy := os.environ.get("CTSLAB_SPY"):
-        seen = []
+        from psychopy import platform_specific
+
+        seen, awake = [], []
+        platform_specific.sendStayAwake = lambda: awake.append(time.monotonic())
         gc.callbacks.append(lambda *_: seen.append(time.monotonic()))
         sys.addaudithook(lambda event, _: event == "open" and seen.append(time.monotonic()))
-        atexit.register(lambda: Path(spy).write_text(json.dumps(seen)))
+        atexit.register(lambda: Path(spy).write_text(json.dumps([seen, awake])))
     experiment.main()
 
 
