@@ -10,7 +10,7 @@ from session.clock import now
 from session.keyboard import Keyboard, Press
 from session.rig import ESCAPE_KEY
 
-# While a picture stands. Windows would make any sleep half a millisecond or more, so it only yields.
+# While a picture stands. On Windows any sleep takes half a millisecond or more, so we only yield.
 POLL = 0 if sys.platform == "win32" else 0.0001
 IDLE_POLL = 0.002
 # A key pressed just before the deadline may reach its queue just after.
