@@ -1,7 +1,6 @@
 """Analysis of variance with any factors within people, and at most one between them."""
 
 from dataclasses import replace
-from functools import reduce
 from itertools import combinations
 
 import numpy as np
@@ -38,7 +37,10 @@ def anova(
                 for factor, own in zip(within, levels, strict=True)
                 if len(own)
             ]
-            scores = cells @ reduce(np.kron, parts, np.ones((1, 1))).T if len(cells) else cells
+            contrasts: NDArray[np.float64] = np.ones((1, 1))
+            for part in parts:
+                contrasts = np.kron(contrasts, part)
+            scores = cells @ contrasts.T if len(cells) else cells
             effects = {False: factors} if factors else {}
             if between is not None:
                 effects[True] = (*factors, str(between.name))
@@ -72,11 +74,14 @@ def _tested(
     sphericity = np.trace(spread) ** 2 / (contrasts * (spread**2).sum())
     df1, df2 = df1 * sphericity, df2 * sphericity
     explained = f * df1 / (f * df1 + df2)
+    low, high = (_explained(f, df1, df2, quantile) for quantile in (0.975, 0.025))
+    if not low <= explained <= high:  # a tiny F gives [0, 0], which is no interval
+        low = high = np.nan
     return replace(
         found,
         estimate=explained,
-        ci_low=min(explained, _explained(f, df1, df2, 0.975)),
-        ci_high=max(explained, _explained(f, df1, df2, 0.025)),  # a tiny F would give [0, 0]
+        ci_low=low,
+        ci_high=high,
         unit="η²p",
         statistic=f,
         df1=df1,

@@ -6,6 +6,7 @@ A summary table has a `mean`, an `n`, and the ends `low` and `high` of its error
 from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 from string import ascii_lowercase
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -15,9 +16,11 @@ from matplotlib.ticker import MaxNLocator
 
 from analysis.measures.curves import NO_CONDITION
 from analysis.measures.error_types import SHORT_NAMES
-from analysis.reports.style import GREY, INK, PALE, WIDTH, colour, marker, panels
+from analysis.reports.style import GREY, INK, PALE, WIDTH, colour, make_room_above, marker, panels
 from analysis.reports.wording import condition_name, phase_title
 from protocols.phases import Phase
+
+Place = Literal["best", "upper left", "upper right", "lower left", "lower right"]
 
 MOST_PANELS = 12
 HALF_WIDTH = 0.6 * WIDTH  # of a figure with a single panel
@@ -44,8 +47,8 @@ def brief(text: str, most: int = 26) -> str:
 
 
 def _fitting(title: str, axes: Axes) -> str:
-    """Cut so that, after its letter, it ends before the next panel's."""
-    return brief(title, int(13 * (axes.bbox.width / axes.figure.dpi + 0.35)) - 4)
+    """Cut so that, after its letter, it ends with the panel."""
+    return brief(title, int(13 * (axes.bbox.width / axes.figure.dpi + 0.08)) - 4)
 
 
 def series_style(index: int, name: str) -> tuple[str, str]:
@@ -68,7 +71,7 @@ def bars(
     axes: Axes,
     table: pd.DataFrame,
     x: str,
-    names: Mapping[object, str],
+    names: Mapping[Any, str],
     series: str,
     labels: Mapping[str, str],
     scale: float = 100,
@@ -137,7 +140,7 @@ def accuracy_axis(axes: Axes, actions: int) -> None:
     axes.set(ylim=(-2, 104), yticks=[0, 25, 50, 75, 100])
 
 
-def key(axes: Axes, where: str = "best") -> None:
+def key(axes: Axes, where: Place = "best") -> None:
     handles, labels = axes.get_legend_handles_labels()
     if labels and labels != [NO_CONDITION]:
         axes.legend(handles, labels, loc=where, handlelength=1.1, borderaxespad=0.1)
@@ -148,21 +151,16 @@ def finish(axes: Sequence[Axes]) -> None:
 
     Neighbours with the same series share one key.
     """
-    inches, tall = axes[0].figure.bbox.size / axes[0].figure.dpi
     depth = 0
     for (_, labels), run in groupby(axes, lambda it: (it.get_position().y0, _labels(it))):
         if labels:
-            first, *others = run
-            room = inches * ([first, *others][-1].get_position().x1 - first.get_position().x0)
+            alike = list(run)
+            room = (alike[-1].bbox.x1 - alike[0].bbox.x0) / alike[0].figure.dpi
             entry = _KEY_MARK + _KEY_LETTER * sum(map(len, labels)) / len(labels)
             columns = max(1, int((room + 0.15) / entry))
-            _key_over(first, "left", columns)
+            _key_over(alike[0], "lower left", columns)
             depth = max(depth, -(-len(labels) // columns))
-    for panel in axes:
-        left, bottom, width, height = panel.get_position().bounds
-        panel.set_position(
-            (left, bottom, width, max(height / 3, height - depth * _KEY_LINE / tall))
-        )
+    make_room_above(axes, depth * _KEY_LINE)
     letter(axes, depth * _KEY_LINE)
 
 
@@ -178,13 +176,13 @@ def _labels(axes: Axes) -> list[str]:
 
 def key_above(axes: Axes) -> None:
     """On the title's line, for a panel as wide as the page."""
-    _key_over(axes, "right", _CROWDED)
+    _key_over(axes, "lower right", _CROWDED)
 
 
-def _key_over(axes: Axes, side: str, columns: int) -> None:
+def _key_over(axes: Axes, corner: Place, columns: int) -> None:
     axes.legend(
-        loc=f"lower {side}",
-        bbox_to_anchor=(side == "right", 1),
+        loc=corner,
+        bbox_to_anchor=(corner == "lower right", 1),
         ncols=columns,
         borderaxespad=0.15,
         borderpad=0.15,
@@ -211,7 +209,10 @@ def conditions(phase: Phase, table: pd.DataFrame) -> dict[str, str]:
     """The phase's conditions with their labels, in the protocol's order, then any others."""
     present = table["condition"].unique().tolist()
     named = [*phase.conditions, *sorted(set(present) - set(phase.conditions))]
-    return {name: condition_name(phase, name) for name in named}
+    labels = {name: condition_name(phase, name) for name in named}
+    if len(labels) > 1 and NO_CONDITION in labels.keys() - phase.conditions.keys():
+        labels[NO_CONDITION] = "the rest"
+    return labels
 
 
 Panel = tuple[str, Phase, pd.DataFrame]  # its title, the phase that it shows, and its summary
@@ -223,10 +224,16 @@ def by_phase(table: pd.DataFrame, phases: Sequence[Phase]) -> list[Panel]:
     return [part for part in parts if len(part[2])][-MOST_PANELS:]
 
 
+def phases_left_out(table: pd.DataFrame) -> str:
+    """For the caption of a figure `by_phase`."""
+    text = f" Only the last {MOST_PANELS} phases are drawn; the TSV has all."
+    return text * (table["phase"].nunique() > MOST_PANELS)
+
+
 def learning_figure(
     parts: Sequence[Panel], actions: int, draw: Callable[..., None] = lines
 ) -> Figure:
-    figure, axes = grid(len(parts), height=1.75)
+    figure, axes = grid(len(parts), height=1.6)
     for panel, (title, phase, table) in zip(axes, parts, strict=True):
         draw(panel, table, "presentation", "condition", conditions(phase, table))
         accuracy_axis(panel, actions)
@@ -251,7 +258,7 @@ def condition_bars(axes: Axes, table: pd.DataFrame, phase: Phase, actions: int) 
 
 
 def errors_figure(parts: Sequence[Panel]) -> Figure:
-    figure, axes = grid(len(parts), height=1.55)
+    figure, axes = grid(len(parts), height=1.4)
     for panel, (title, phase, table) in zip(axes, parts, strict=True):
         types = {name: SHORT_NAMES[name] for name in table["error_type"].unique()}
         bars(panel, table, "error_type", types, "condition", conditions(phase, table))

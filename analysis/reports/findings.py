@@ -49,8 +49,8 @@ def finding_sentence(finding: "Finding") -> str:
             f"{cells['estimate'] or 'no estimate'} (n = {finding.n}; not tested: {cells['test']})"
         )
     p = cells["p"] if cells["p"][0] in "<>" else f"= {cells['p']}"
-    estimate = cells["estimate"] and f"{cells['estimate']}, 95% CI {cells['interval']}, "
-    return f"{estimate or cells['test'] + ', '}p {p}, n = {finding.n}"
+    interval = cells["interval"] and f", 95% CI {cells['interval']}"
+    return f"{cells['estimate'] or cells['test']}{interval}, p {p}, n = {finding.n}"
 
 
 def _fixed(value: float, digits: int) -> str:

@@ -97,7 +97,12 @@ def _inline(svg: str) -> Markup:
 def _prose(text: str) -> Markup:
     """Escapes the text, sets `ctslab …` as a command, and keeps "p = .02" on one line."""
     joined = _FIGURES.sub(_unbroken, str(escape(text)))
-    return Markup(re.sub(r"`(ctslab [^`]*)`", r"<code>\1</code>", joined))
+    return Markup(re.sub(r"`(ctslab [^`]*)`", _command, joined))
+
+
+def _command(found: re.Match[str]) -> str:
+    """In pieces, so that a line may break between options and not within one."""
+    return " ".join(f"<code>{piece}</code>" for piece in re.split(" (?=--)", found[1]))
 
 
 def _unbroken(found: re.Match[str]) -> str:
@@ -105,7 +110,8 @@ def _unbroken(found: re.Match[str]) -> str:
 
 
 def _columns(table: Table) -> list[dict[str, Any]]:
-    frame, columns = table.frame if table.shown is None else table.shown, []
+    frame = table.frame if table.shown is None else table.shown
+    columns: list[dict[str, Any]] = []
     for name, values in frame.items():
         write = p_value if name == "p" else number
         cells = [

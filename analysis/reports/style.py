@@ -4,12 +4,13 @@ import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.rcsetup import cycler
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers repeat the contrast.
 BLUE, ORANGE, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
@@ -26,7 +27,7 @@ _SETTINGS: dict[Any, Any] = {
     "font.sans-serif": ["Arial", "Liberation Sans", "Helvetica", "DejaVu Sans"],
     "text.parse_math": False,  # a user's $ stays a $
     "text.color": INK,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": GREY,
@@ -63,7 +64,7 @@ def colour(index: int) -> str:
 
 
 def marker(index: int) -> str:
-    return MARKERS[index % len(MARKERS)]
+    return MARKERS[(index + index // len(COLOURS)) % len(MARKERS)]  # a colour's second use differs
 
 
 def panels(
@@ -90,6 +91,17 @@ def panels(
             axes.append(figure.add_axes(box))
             left += share * unit + gap
     return figure, axes
+
+
+def make_room_above(axes: Sequence[Axes], inches: float) -> None:
+    """Makes the figure taller by so much above each row of its panels."""
+    figure = cast(Figure, axes[0].figure)
+    boxes, before = [panel.get_position().bounds for panel in axes], figure.get_figheight()
+    rows = sorted({bottom for _, bottom, _, _ in boxes})
+    figure.set_figheight(after := before + inches * len(rows))
+    for panel, (left, bottom, width, height) in zip(axes, boxes, strict=True):
+        raised = bottom * before + inches * rows.index(bottom)
+        panel.set_position((left, raised / after, width, height * before / after))
 
 
 def top_legend(figure: Figure, labels: Sequence[str], colours: Sequence[str] = COLOURS) -> None:

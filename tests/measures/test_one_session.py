@@ -1,6 +1,7 @@
 """Measures of one session, against values worked by hand or by a plain loop."""
 
 import os
+from itertools import pairwise
 from math import isnan
 from pathlib import Path
 from statistics import fmean
@@ -26,7 +27,7 @@ NOISY = {"alpha": 3, "beta": 8, "epsilon": 0.15, "miss_rate": 0.05}
 
 def looped_cost(block, role, value, only_correct):
     changed, stayed = [], []
-    for before, trial in zip(block, block[1:], strict=False):
+    for before, trial in pairwise(block):
         answered = not isnan(before.correct) and not isnan(trial.correct)
         if trial.phase == "asymptote" and answered and (trial.correct or not only_correct):
             same = getattr(before, role) == getattr(trial, role)

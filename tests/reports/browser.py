@@ -46,7 +46,8 @@ class Tab:
 
     def _receive(self):
         while b"\0" not in self._unread:
-            assert (more := os.read(self._process.stdout.fileno(), 1 << 20)), "Chromium ended"
+            more = os.read(self._process.stdout.fileno(), 1 << 20)
+            assert more, "Chromium ended"
             self._unread += more
         message, self._unread = self._unread.split(b"\0", 1)
         self._events.append(json.loads(message))

@@ -4,11 +4,13 @@ import shutil
 import pandas as pd
 import pytest
 
+from analysis.reports import after_session
 from analysis.reports.page import Page, publish
 from analysis.reports.sections import Caution, Facts, Section, Table, picture
 from analysis.reports.style import panels, styled
 from tests.reports.browser import chromium
 from tests.reports.conftest import HOSTILE
+from tests.reports.studies import add
 
 PROGRAM = shutil.which("chromium")
 pytestmark = pytest.mark.skipif(not PROGRAM, reason="Chromium is not installed")
@@ -50,6 +52,14 @@ def test_a_report_needs_nothing_but_its_own_file(tab, tmp_path, request, study, 
     assert tab.evaluate(
         "scrollTo(0, 2000); document.querySelector('.banner').getBoundingClientRect().top === 0"
     )
+
+
+def test_many_conditions_with_long_names_hide_nothing(tab, tmp_path):
+    named = {f"condition-number-{it}": [f"C{it}"] for it in range(1, 9)}
+    phase = {"repetitions": 2, "conditions": named}
+    (session,) = add(tmp_path, "cluster16", changes={"phases": {"learning": phase}})
+    tab.open(after_session.write_reports(session))
+    assert tab.evaluate(CLIPPED_OR_OVERLAPPING_TEXT) == []
 
 
 def test_users_text_stays_text_on_the_page_and_in_its_tables(tab, tmp_path):

@@ -27,6 +27,7 @@ def learning(trials: pd.DataFrame, protocol: Protocol) -> Section:
             f" (n = {table['n'].min()} to {table['n'].max()} a point). Bars are one standard "
             f"error; the dotted line is chance.{counted_stimuli(protocol)}"
         )
+        caption += charts.phases_left_out(table)
         figure = charts.learning_figure(parts, protocol.actions)
         blocks.append(picture("learning-curves", figure, caption, table))
     return Section("Learning curves", blocks)
@@ -53,6 +54,7 @@ def transfer(trials: pd.DataFrame, protocol: Protocol) -> Section:
             f"error; n = {counted(table['n'].max(), 'trial')} a bar at most. One lucky guess moves "
             "a bar a long way: transfer is shown by a group, not by a session."
         )
+        caption += charts.phases_left_out(table)
         blocks.append(picture("transfer", figure, caption, table))
     return Section("Transfer", blocks)
 
@@ -82,6 +84,7 @@ def errors(trials: pd.DataFrame, protocol: Protocol) -> Section:
         )
     figure = charts.errors_figure(charts.by_phase(table, protocol.phases))
     caption = f"Errors in n = {len(answered)} answered trials, with one standard error. {ERROR_KEY}"
+    caption += charts.phases_left_out(table)
     return Section("Error types", [text, picture("error-types", figure, caption, table)])
 
 
@@ -94,8 +97,9 @@ def switching(trials: pd.DataFrame, protocol: Protocol, costs: pd.DataFrame) -> 
     blocks: list[Block] = [with_minus_signs(statements.switching(costs, protocol))]
     if len(costs):
         right = switch_trials(trials, protocol).query("correct == 1")
-        dimensions = {it: it for it in (protocol.pictures.context, protocol.pictures.stimulus)}
-        figure, (left, middle) = panels([1.4, 1], height=1.65)
+        pictures = protocol.pictures
+        dimensions: dict[str, str] = {it: it for it in (pictures.context, pictures.stimulus)}
+        figure, (left, middle) = panels([1.4, 1], height=1.45)
         _steps(left, right, list(dimensions))
         table = pd.concat(_cost_rows(costs, role) for role in ROLES)
         _by_block(middle, table, "dimension", dimensions, scale=1e3)

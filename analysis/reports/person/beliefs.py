@@ -1,5 +1,7 @@
 """What the best model believed on each trial of one session."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -61,7 +63,7 @@ def _task_sets(axes: Axes, table: pd.DataFrame, role: str, order: list[str]) -> 
     sure = table.filter(like="belief_ts").max(axis="columns").clip(0.15, 1)
     for index, task_set in enumerate(sorted(table["task_set"].unique())):
         at = (table["task_set"] == task_set).to_numpy()
-        style = {"color": colour(index), "marker": marker(index), "linewidth": 0}
+        style: dict[str, Any] = {"color": colour(index), "marker": marker(index), "linewidth": 0}
         axes.scatter(table["trial"][at], rows[at], 14, alpha=sure[at].to_numpy(), **style)
         if index < _MOST_NAMED:
             axes.plot([], [], label=f"set {task_set:.0f}", **style)

@@ -16,6 +16,8 @@ from analysis.reports.style import GREY, ORANGE, panels, styled
 from analysis.reports.wording import counted
 from session.record.dataset import StoredSession
 
+MOST_SPANS = 30  # of trials named in the verdict; the tables have all
+
 
 @styled()
 def session_page(session: StoredSession, fits: pd.DataFrame | None) -> Page:
@@ -23,7 +25,7 @@ def session_page(session: StoredSession, fits: pd.DataFrame | None) -> Page:
     info, added = session.info, read_sections(session.derivatives)
     checks = quality_checks(session)
     grade, headline = verdict(checks)
-    rows = [(check.name, check.sentence(), check.grade) for check in checks]
+    rows = [(check.name, check.sentence(MOST_SPANS), check.grade) for check in checks]
     sections = [Section("", [Facts(rows, headline, grade)])]
     if fits is None:
         sections.append(Section("", ["This study is blind, so only the quality checks are shown."]))

@@ -130,4 +130,4 @@ def parameter(fit: pd.Series, name: str) -> str:
     if isnan(value := fit.get(name, float("nan"))):
         return ""
     low, high = (fit.get(f"{name}_{end}", float("nan")) for end in ("low", "high"))
-    return number(value) + ("" if isnan(low) else f" ({low:.2g} to {number(float(f'{high:.2g}'))})")
+    return number(value) + ("" if isnan(low) else f" ({number(low)} to {number(high)})")

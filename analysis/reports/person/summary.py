@@ -1,5 +1,6 @@
 """One terminal screen on a session: is it usable, and what did the person do?"""
 
+import numpy as np
 import pandas as pd
 from rich.console import Group, RenderableType
 from rich.rule import Rule
@@ -15,6 +16,7 @@ from analysis.measures.transfer import transfer_phases
 from analysis.models.registry import QUICK_MODELS
 from analysis.reports.person import statements
 from analysis.reports.wording import listed
+from protocols.schema import Protocol
 from session.record.dataset import StoredSession
 
 WIDTH = 80
@@ -42,7 +44,7 @@ def screen(session: StoredSession, hidden: bool) -> RenderableType:
     if trials["action"].isna().all():
         return Group(*parts, Text("No trial was answered, so there are no results."))
     fits = fit_trials(trials, QUICK_MODELS, actions=session.protocol.actions)
-    parts += [_results(session), "", _errors(trials), "", *_models(fits)]
+    parts += [_results(session), "", _errors(trials, session.protocol), "", *_models(fits)]
     if slower := [name for name in session.protocol.models if name not in QUICK_MODELS]:
         parts.append(Text(f"The report also fits {listed(slower)}.", "dim"))
     return Group(*parts)
@@ -87,9 +89,13 @@ def _table(first: str, others: list[str]) -> Table:
     return table
 
 
-def _errors(trials: pd.DataFrame) -> Table:
+def _errors(trials: pd.DataFrame, protocol: Protocol) -> Table:
     types = types_to_show(trials)
     counts = error_counts(trials, ["phase", "condition"], types)
+    order = [(it.name, name) for it in protocol.phases for name in (*it.conditions, "")]
+    counts = counts.iloc[
+        np.argsort([order.index((it, "" if pd.isna(name) else name)) for it, name in counts.index])
+    ]
     once = counts.index.get_level_values("condition").dropna().is_unique
     names = [
         phase if pd.isna(condition) else condition if once else f"{phase} {condition}"

@@ -32,7 +32,7 @@ _FLAT_LEARNERS = (
 def history(sample: Sample) -> Section:
     if not (phases := list(clustering.sharing_phases(sample.protocol))):
         raise Inapplicable("no phase compares contexts that share a task-set with others")
-    figure, axes = panels([1, 1], height=1.75)
+    figure, axes = panels([1, 1])
     shown, folded, tables, data = [], [], [], {}
     for panel, (name, title) in zip(axes, _REGRESSIONS.items(), strict=True):
         regress = partial(clustering.history_weights, within=name == "within")

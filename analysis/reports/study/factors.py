@@ -16,7 +16,7 @@ from analysis.reports.sections import Block, Picture, Section, Table, picture
 from analysis.reports.study.learning import BARS, learning_curves
 from analysis.reports.study.sample import Inapplicable, Sample
 from analysis.reports.style import PALE
-from analysis.reports.wording import listed, number
+from analysis.reports.wording import listed, signed
 from protocols.phases import Transfer
 from session.record.events import SessionInfo
 
@@ -25,11 +25,12 @@ _MEASURES = {
     "transfer": ("Transfer", "points", 100, POINTS),
     "context_switch_cost": ("Context switch cost", "ms", 1e3, "s"),
     "stimulus_switch_cost": ("Stimulus switch cost", "ms", 1e3, "s"),
-    "switch_cost_difference": ("Context − stimulus cost", "ms", 1e3, "s"),
+    "switch_cost_difference": ("Cost difference", "ms", 1e3, "s"),
     "early_accuracy": ("Early in the last phase", "%", 100, "share"),
     "last_accuracy": ("All of the last phase", "%", 100, "share"),
     "accuracy": ("Accuracy", "%", 100, "share"),
 }
+_NAMES = {"switch_cost_difference": "Context − stimulus cost"}  # where there is room
 _EARLY = Transfer.model_fields["first"].default  # presentations
 
 
@@ -93,7 +94,7 @@ def _compared(
         title, unit, scale, _ = _MEASURES[name]
         values = {level: people[name].reindex(at) for level, at in members.items()}
         charts.dots(panel, values, scale, zero=name not in accuracies)
-        quantity = "Correct" if name in accuracies else title.split()[-1].capitalize()
+        quantity = {"%": "Correct", "ms": "Time"}.get(unit, "Difference")
         panel.set(title=title, ylabel=f"{quantity} ({unit})")
     charts.letter(axes)
     if TIME_COSTS[0] in known:
@@ -101,7 +102,7 @@ def _compared(
     between, within, factor = [], [], str(levels.name)
     for name in known:
         title, _, _, unit = _MEASURES[name]
-        between += anova(f"by:{name}", f"{title}, by ", people[name], levels)
+        between += anova(f"by:{name}", f"{_NAMES.get(name, title)}, by ", people[name], levels)
         for level, at in members.items():
             where = f"by:{name}:{factor}:{level}", f"{title}, {level}"
             found = mean_test(*where, people[name].reindex(at), unit)
@@ -150,7 +151,8 @@ def visits(sample: Sample) -> Section:
         title, unit, scale, _ = _MEASURES[retest.name]
         (before, x), (after, y) = (scale * retest.values).items()
         charts.scatter(panel, x, y, trend=False)
-        panel.axline((x.mean(), x.mean()), slope=1, color=PALE, linewidth=0.8, zorder=0)
+        ends = [min(x.min(), y.min()), max(x.max(), y.max())]
+        panel.plot(ends, ends, color=PALE, linewidth=0.8, zorder=0)
         panel.set(title=title, xlabel=f"Visit {before} ({unit})", ylabel=f"Visit {after} ({unit})")
     charts.letter(axes)
     values = pd.concat([it.values.stack() for it in found], keys=[it.name for it in found])
@@ -169,7 +171,9 @@ def visits(sample: Sample) -> Section:
         Table("visits-compared", pd.DataFrame(tests).drop(columns="paper"), caption, shown),
         sample.statistics(tests, "The tests in full"),
     ]
-    gist = listed(f"{it.label.lower()} {number(round(it.agreement.estimate, 2))}" for it in drawn)
+    gist = listed(
+        f"{it.label.lower()} {signed(it.agreement.estimate, digits=2).lstrip('+')}" for it in drawn
+    )
     gist = f"Test-retest ICC: {gist}; n = {len(drawn[0].values)}."
     return Section("Visits", blocks, gist=gist)
 

@@ -62,6 +62,7 @@ def learning(sample: Sample) -> Section:
         caption += " Late in a phase with a criterion, only the slower learners are left."
     if any(phase.frequencies for phase, _ in transfer_phases(protocol)):
         caption += " Curves end with the presentations of the rarer condition."
+    caption += charts.phases_left_out(table)
     figure = charts.learning_figure(charts.by_phase(table, protocol.phases), protocol.actions)
     blocks: list[Block] = [picture("learning-curves", figure, caption, table)]
     gist = f"{percent(sample.people['accuracy'].mean())} correct"
@@ -136,6 +137,7 @@ def errors(sample: Sample) -> Section:
         f"Errors of n = {people(table['n'].max())}. {BARS}. "
         f"{ERROR_KEY}{counted_stimuli(sample.protocol)}"
     )
+    caption += charts.phases_left_out(table)
     section = Section("Error types", [picture("error-types", figure, caption, table)])
     if not sample.test:
         return section

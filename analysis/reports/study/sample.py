@@ -77,7 +77,7 @@ class Sample:
     @property
     def test(self) -> tuple[Phase, Transfer] | None:
         """The last phase that measures transfer."""
-        return (transfer_phases(self.protocol) or [None])[-1]
+        return next(reversed(transfer_phases(self.protocol)), None)
 
     @property
     def chooses_context(self) -> bool:

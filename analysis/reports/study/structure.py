@@ -134,7 +134,7 @@ def ranked_errors(sample: Sample) -> Section:
         ranked = ranked[member.isin([1, 3])]
     if ranked["error_type"].isna().all():
         raise Inapplicable("no error was made on the trials that it counts")
-    figure, (*axes, last) = panels([1] * len(parts) + [0.66], height=1.75, gap=0.6)
+    figure, (*axes, last) = panels([1] * len(parts) + [0.66], gap=0.6)
     labels, tables = {name: SHORT_NAMES[name] for name in RANKED_ERRORS}, []
     for panel, (title, own) in zip(axes, parts.items(), strict=True):
         rows = error_rows(own, RANKED_SWITCHES, RANKED_ERRORS)
