@@ -122,7 +122,8 @@ def test_a_planted_difference_between_nh_and_nl_times_comes_back(planted):
         "sts": lapsing | {"stimulus_switch_cost": 0.3, "neglect_context_time": planted},
     }
     ranked = by_hierarchy(kinds_of_learner(kinds, 40), EXP1)
-    found = hierarchy.error_time_test(hierarchy.error_times(ranked))
+    found, higher, lower = hierarchy.error_time_tests(hierarchy.error_times(ranked))
+    assert (higher.estimate, lower.estimate) == pytest.approx((0, planted), abs=0.03)
     assert found.n > 20
     assert planted - 0.05 < found.ci_low < planted < found.ci_high < planted + 0.05
     rows = error_rows(ranked, hierarchy.RANKED_SWITCHES, hierarchy.RANKED_ERRORS)

@@ -92,12 +92,21 @@ def ranked_error_tests(errors: pd.DataFrame, groups: pd.Series | None) -> list[F
 
 
 def error_times(ranked: pd.DataFrame) -> pd.DataFrame:
-    """By participant, the mean reaction time of NH and of NL errors on H switches."""
-    switches = ranked[ranked["higher_switch"] == 1]
+    """By participant, the mean reaction time on H switches: of NH and NL errors, and if correct."""
+    switches = ranked[ranked["higher_switch"] == 1].fillna({"error_type": "correct"})
     times = per_person(switches, ["response_time"], ["error_type"])["response_time"]
-    return times.unstack().reindex(columns=[NEGLECT_HIGHER, NEGLECT_LOWER]).astype(float)
+    return times.unstack().reindex(columns=[NEGLECT_HIGHER, NEGLECT_LOWER, "correct"]).astype(float)
 
 
-def error_time_test(times: pd.DataFrame) -> Finding:
-    label = "Reaction time on H switches, NL − NH errors"
-    return mean_test("error_time", label, times[NEGLECT_LOWER] - times[NEGLECT_HIGHER], "s")
+def error_time_tests(times: pd.DataFrame) -> list[Finding]:
+    """NL against NH. Few people make both errors, so each is also set against correct answers."""
+    higher, lower, correct = (times[name] for name in (NEGLECT_HIGHER, NEGLECT_LOWER, "correct"))
+    contrasts = {
+        "error_time": ("NL − NH errors", lower - higher),
+        "error_time:NH": ("NH errors − correct", higher - correct),
+        "error_time:NL": ("NL errors − correct", lower - correct),
+    }
+    return [
+        mean_test(name, f"Time on H switches, {words}", values, "s")
+        for name, (words, values) in contrasts.items()
+    ]

@@ -56,14 +56,20 @@ def comparison(sample: Sample) -> Section:
         sample.statistics(models.mean_fits(fits), "Each model's mean pseudo-r²"),
         _parameters(fits),
     ]
-    top = table.iloc[0]
-    gist = (
-        f"{top['model']} has the lowest summed AIC, and is best for {top['best_for']} of "
-        f"{people(len(aic))} (protected exceedance probability {top['protected_exceedance']:.2f})."
+    return Section("Models compared", blocks, gist=_winner(table) if len(table) > 1 else "")
+
+
+def _winner(table: pd.DataFrame) -> str:
+    """`table` is that of `compare_models`, with the lowest summed AIC first."""
+    (first, second), sums = table["model"][:2], table["summed_criterion"]
+    text = f"{first} has the lowest summed AIC."
+    if sums.iloc[1] - sums.iloc[0] <= TOO_CLOSE:
+        text = f"{first} and {second} can't be told apart (summed AIC within {TOO_CLOSE})."
+    usual = table.loc[table["frequency"].idxmax()]
+    return (
+        f"{text} The most frequent is {usual['model']}, best for {usual['best_for']} of "
+        f"{people(usual['n_people'])} (protected exceedance {usual['protected_exceedance']:.2f})."
     )
-    if len(table) > 1 and table["summed_criterion"].iloc[1] - top["summed_criterion"] <= TOO_CLOSE:
-        gist = f"{listed(table['model'][:2])} can't be told apart (summed AIC within {TOO_CLOSE})."
-    return Section("Models compared", blocks, gist=gist if len(table) > 1 else "")
 
 
 def _fit_figure(sample: Sample, aic: pd.DataFrame, best: str) -> Block:

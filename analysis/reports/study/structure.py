@@ -147,25 +147,26 @@ def ranked_errors(sample: Sample) -> Section:
     charts.same_scale(axes, least=1)
     charts.label_rows(axes, "Answered trials (%)")
     times = hierarchy.error_times(ranked)
-    charts.dots(last, {SHORT_NAMES[name]: it for name, it in times.dropna().items()}, 1e3, False)
+    both = times.drop(columns="correct").dropna()
+    charts.dots(last, {SHORT_NAMES[name]: it for name, it in both.items()}, 1e3, False)
     last.set(title="H switches", ylabel="Reaction time (ms)")
     charts.finish([*axes, last])
     findings = hierarchy.ranked_error_tests(
         error_rows(ranked, RANKED_SWITCHES, RANKED_ERRORS), thirds
     )
     by_group = [it for it in findings if it.name.endswith("group")]
-    timed = hierarchy.error_time_test(times)
+    timed = hierarchy.error_time_tests(times)
     caption = (
         "A person's higher dimension (H) is the one with their larger switch cost, and L is the "
         "other. NH and NL errors neglect H and L. Sw is a switch and St a stay. Reaction times are "
-        f"of the {people(len(times.dropna()))} who made both errors. {BARS}."
+        f"of the {people(len(both))} who made both errors. {BARS}."
     )
     blocks: list[Block] = [
         picture("ranked-errors", figure, caption, pd.concat(tables)),
-        sample.statistics([*(it for it in findings if it not in by_group), timed]),
+        sample.statistics([*(it for it in findings if it not in by_group), *timed]),
         *[sample.statistics(by_group, "Whether the two groups differ")] * bool(by_group),
     ]
-    gist = f"Time of NL − NH errors on H switches: {finding_sentence(timed)}."
+    gist = f"{timed[0].label}: {finding_sentence(timed[0])}."
     return Section(
         "Errors by hierarchy", blocks, gist=gist, data={"error-times": times.reset_index()}
     )
