@@ -133,7 +133,7 @@ def matching(recordings: int = 5000) -> None:
         )
 
 
-def effects(studies: int = 100) -> None:
+def effects(studies: int = 50) -> None:
     """Studies of 20 people whose EEG is real, with effects planted on it or none."""
     eeg, everyone = outside("eeglab/eeglab_data.set"), list(planting.people(5 * PEOPLE, seed=0))
 

@@ -70,9 +70,8 @@ def load_signal(sources: Sequence[Source], electrodes: list[str], settings: Sett
         for name in channels
         if any(own[name] in it.raw.info["bads"] for it, own in zip(sources, names, strict=True))
     ]
-    return Signal(
-        np.hstack(data), channels, electrodes, bads, edges, np.hstack(spoilt), pd.concat(moved)
-    )
+    joined = np.hstack(data) if len(data) > 1 else data[0]
+    return Signal(joined, channels, electrodes, bads, edges, np.hstack(spoilt), pd.concat(moved))
 
 
 def _spans(

@@ -17,7 +17,6 @@ from session.record.events import FORMAT, Header, Record, SessionInfo
 from session.record.files import MISSING, write_json, write_text, write_tsv
 from session.record.journal import has_begun, read_header, read_journal
 from session.record.participants import update_participants
-from session.record.stamps import TABLE_FILES as TABLE_FILES
 from session.record.stamps import stamp_tables, up_to_date
 from session.record.tables import events_table, trials_table
 

@@ -1,10 +1,15 @@
 """Where things lie in a data folder."""
 
+from __future__ import annotations
+
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from protocols.refusal import Refusal
-from session.record.events import Design
+
+if TYPE_CHECKING:
+    from session.record.events import Design
 
 LONGEST_ID = 40
 

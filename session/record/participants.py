@@ -1,5 +1,7 @@
 """`participants.tsv`, which users edit too: whatever they typed stays."""
 
+import csv
+import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,11 +10,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from filelock import FileLock
 
 from protocols.refusal import Refusal
-from session.record.files import MISSING, as_cell, write_json, write_tsv
+from session.record.files import MISSING, as_cell, write_json, write_text
 from session.record.folders import participant_id
 from session.record.spreadsheets import column_key, read_cells
 
@@ -56,8 +57,10 @@ def editing_participants(root: Path, meanings: Mapping[str, Any] = {}) -> Iterat
         if missing := [name for name in columns if as_cell(name) not in sidecar]:
             entries = {as_cell(name): _entry(meanings.get(name)) for name in missing}
             write_json(path.with_suffix(".json"), sidecar | entries)
+        writer = csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n")
+        writer.writerows(map(as_cell, row) for row in [[ID, *columns], *rows])
         try:
-            write_tsv(path, pd.DataFrame(rows, columns=[ID, *columns], dtype=str))
+            write_text(path, text.getvalue())
         except PermissionError:
             raise Refusal(
                 f"Can't write {path}. Close it in Excel, then repeat the command; after a "
@@ -74,15 +77,15 @@ def update_participants(
             person: {name: str(value) for name, value in row.items() if value is not None}
             for person, row in rows.items()
         }
-        join_rows(people, filled)
+        join_rows(people, filled.items())
         adopt_rows(root, people, rows)
 
 
-def join_rows(people: People, others: People) -> list[str]:
+def join_rows(people: People, others: Iterable[tuple[str, dict[str, str]]]) -> list[str]:
     """Fills empty cells from `others`, and gives a line for each cell on which they disagree."""
-    spelt = {column_key(name): name for name in chain(*people.values())}
+    spelt = {column_key(name): name for name in dict.fromkeys(chain(*people.values()))}
     differences = []
-    for person, row in others.items():
+    for person, row in others:
         cells = people.setdefault(person, {})
         for name, value in row.items():
             name = spelt.setdefault(column_key(name), name)
@@ -100,7 +103,7 @@ def adopt_rows(root: Path, people: People, owners: Iterable[str]) -> None:
         person = owner_of.get(loose_id(typed), typed)
         if person != typed and f"sub-{typed}" not in {path.name for path in root.glob("sub-*")}:
             together = {person: dict(people[typed])}
-            if not join_rows(together, {person: people[person]}):
+            if not join_rows(together, [(person, people[person])]):
                 people |= together
                 del people[typed]
 

@@ -113,11 +113,10 @@ def _join_participants(
         if person not in theirs.people and not decisions.has_withdrawn(person)
     }
     arriving = {delivery.person.id for delivery in found.deliveries}
-    for person, label in found.ids.items():
-        if person in incoming or person in arriving:
-            join_rows(rows, {label: incoming.get(person, {})})
+    listed_or_new = [person for person in found.ids if person in incoming or person in arriving]
+    join_rows(rows, [(found.ids[person], incoming.get(person, {})) for person in listed_or_new])
     with editing_participants(root, read_meanings(theirs.root)) as people:
-        differences = join_rows(people, rows)
+        differences = join_rows(people, rows.items())
         if mirror:
             people |= rows
     return [f"In participants.tsv, {line}." for line in differences]

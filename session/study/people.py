@@ -106,7 +106,7 @@ def _check_new_id(holdings: Holdings, person: Person, new: str) -> None:
             _check_same_person(person, other, new)
     read_meanings(root)
     rows = read_participants(root)
-    if differences := join_rows(rows, {new: rows.get(person.id, {})}):
+    if differences := join_rows(rows, [(new, rows.get(person.id, {}))]):
         raise Refusal(
             f"participants.tsv has rows for both {person.id} and {new}, and they disagree: "
             f"{listed(differences, '; ')}. Make them agree, or delete the wrong row."

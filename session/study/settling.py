@@ -131,7 +131,7 @@ def _move(person: Person, new: str) -> list[str]:
     for session in person.sessions:
         refuse_if_damaged(root / session.journal)
     with editing_participants(root) as rows:
-        differences = join_rows(rows, {new: rows.get(old, {})})
+        differences = join_rows(rows, [(new, rows.get(old, {}))])
     for label in (old, new):
         discard_results(root, label)
     journals = [name for name in person.files if is_journal(name)]

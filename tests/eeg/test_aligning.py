@@ -13,7 +13,8 @@ from analysis.eeg.alignment import FLIPS, align
 from analysis.eeg.bids import stage_recording
 from analysis.eeg.reading.recording import read_recording
 from analysis.eeg.report.markers import alignment_blocks
-from analysis.eeg.stored import Run, stored_runs
+from analysis.eeg.stored import RESULTS_SECTION, Run, stored_runs
+from analysis.reports.sections import write_section
 from protocols.refusal import Refusal
 from tests.eeg.files import outside, write_recording
 from tests.support.commands import assert_valid_bids, ctslab
@@ -228,3 +229,15 @@ def test_without_the_extra_the_commands_say_how_to_get_it(monkeypatch, tmp_path)
     for command in (lambda: commands.align([tmp_path]), lambda: commands.analyze(tmp_path)):
         with pytest.raises(Refusal, match=r"needs the `eeg` extra"):
             command()
+
+
+def test_results_go_when_their_recording_is_replaced(session, tmp_path, capsys):
+    def aligned(path, **options):
+        commands.align([path], session.participant, session.root, **options)
+        return capsys.readouterr().out
+
+    aligned(first := recorded(session, tmp_path / "first.bdf"))
+    results = write_section(session.derivatives.parent, RESULTS_SECTION, "EEG", ["An effect."])
+    assert "out of date" not in aligned(first) and results.exists()
+    assert "out of date" in aligned(recorded(session, tmp_path / "second.edf"), replace=True)
+    assert not results.exists()

@@ -159,8 +159,9 @@ def test_a_small_study(tmp_path):
     watch_there()
 
     # Second visits, of people from both PCs; a backup; the first results.
-    for person in ("007", "bob", "di", leaver):
-        visit(here, person, 2)
+    returned = [visit(here, person, 2) for person in ("007", "bob", "di", leaver)]
+    record_eeg(returned[0], lab / "fourth.bdf")
+    assert any(here.glob("sub-007/ses-2/eeg/*.bdf"))
     drive.mkdir()
     assert back_up(here, leaver, 2, drive) is None
     data("exclude", "cy", "--reason", PRIVATE["reason"])

@@ -36,8 +36,9 @@ class RawXdf(mne.io.BaseRaw):
     ) -> None:
         places, dtype, scales = map(self._raw_extras[fi].get, ("places", "dtype", "scales"))
         content, rows = np.memmap(self.filenames[fi], mode="r"), np.arange(len(scales))[idx]
-        data[:] = values_at(content, places[start:stop, None] + rows * dtype.itemsize, dtype).T
-        data *= np.array(scales)[rows, None]
+        first, count = rows.min(), np.ptp(rows) + 1
+        values = values_at(content, places[start:stop] + first * dtype.itemsize, dtype, count)
+        data[:] = (values[:, rows - first] * np.array(scales)[rows]).T
 
 
 def read_raw_xdf(path: Path) -> mne.io.BaseRaw:

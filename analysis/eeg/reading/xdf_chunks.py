@@ -75,9 +75,10 @@ def read_streams(path: Path) -> list[Stream]:
     return list(streams.values())
 
 
-def values_at(content: np.ndarray, places: Indexes, dtype: np.dtype) -> np.ndarray:
-    """The numbers that start at these bytes, aligned or not."""
-    return np.ndarray(len(content) - dtype.itemsize + 1, dtype, content.data, strides=(1,))[places]
+def values_at(content: np.ndarray, places: Indexes, dtype: np.dtype, count: int) -> np.ndarray:
+    """A row of `count` numbers from each of these bytes on, aligned or not."""
+    shape = len(content) - count * dtype.itemsize + 1, count
+    return np.ndarray(shape, dtype, content.data, strides=(1, dtype.itemsize))[places]
 
 
 def _split(path: Path) -> tuple[dict[int, Stream], bytearray]:
@@ -142,6 +143,6 @@ def _locate(content: np.ndarray, stream: Stream) -> tuple[Indexes, Times]:
     sound = np.repeat(at == stops, counts)
     places, stamped = places[sound], stamped[sound]
     stamps, index = np.zeros(len(places)), np.arange(len(places))
-    stamps[stamped] = values_at(content, places[stamped] - 8, np.dtype("<f8"))
+    stamps[stamped] = values_at(content, places[stamped] - 8, np.dtype("<f8"), 1)[:, 0]
     last = np.maximum.accumulate(index * stamped)
     return places, stamps[last] + (index - last) / stream.rate

@@ -152,7 +152,7 @@ def _write_top(
         write_text(stage / "README", README)
     describe_dataset(stage, headers)
     with editing_participants(stage, cells.meanings) as people:
-        join_rows(people, cells.rows)
+        join_rows(people, cells.rows.items())
 
 
 def _is_standard(readme: Path) -> bool:
