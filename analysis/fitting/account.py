@@ -17,6 +17,7 @@ _WITHOUT = {
     "scored": "every trial is scored",
 }
 _LISTED = 10
+_RARE = 40  # times less often than the commonest label
 
 
 def _count(number: int, one: str, many: str = "") -> str:
@@ -24,7 +25,8 @@ def _count(number: int, one: str, many: str = "") -> str:
 
 
 def _some(items: list[str]) -> str:
-    return ", ".join(items[:_LISTED]) + ", …" * (len(items) > _LISTED)
+    shown = (item if item.isprintable() else repr(item) for item in items[:_LISTED])
+    return ", ".join(shown) + ", …" * (len(items) > _LISTED)
 
 
 def what_was_read(reading: Reading, actions: int | None) -> Iterator[str]:
@@ -42,7 +44,7 @@ def what_was_read(reading: Reading, actions: int | None) -> Iterator[str]:
         yield f"{_count(len(labels), role, plural)}: {_some(labels)}"
     used, labels = trials["action"].value_counts(), [*map(str, action_labels(reading.trials))]
     count = actions or len(labels)
-    listed = _some([f"{label} ({used.get(label, 0):,} times)" for label in labels])
+    listed = _some([f"{label} ({_count(used.get(label, 0), 'time')})" for label in labels])
     yield f"{_count(count, 'action')} (K){', as you stated' * bool(actions)}: {listed}"
     yield f"Left out: {_count(sum(map(len, reading.left_out.values())), 'row')}"
     for reason, lines in reading.left_out.items():
@@ -55,6 +57,11 @@ def _doubts(trials: pd.DataFrame, inferred_actions: int | None) -> Iterator[str]
     rewarded = trials.groupby("action")["reward"].max()
     if never := [str(action) for action in rewarded.index[rewarded == 0]]:
         yield f"never rewarded: {_some(never)}. If that means no answer, name it with --missing."
+    for role in ("context", "stimulus", "action"):
+        counts = trials[role].value_counts()
+        if rare := counts.index[counts * _RARE < counts.max()].tolist():
+            line = trials[role].isin(rare).idxmax()
+            yield f"rare as {role}, first on line {line}: {_some(rare)}. Is it a slip?"
     most = trials.groupby(SESSION)["action"].nunique().max()
     if inferred_actions and most < inferred_actions:
         yield f"nobody used more than {_count(most, 'action')}. If K is wrong, give --actions."
@@ -71,7 +78,8 @@ def _doubts(trials: pd.DataFrame, inferred_actions: int | None) -> Iterator[str]
 def what_was_found(fits: pd.DataFrame) -> Iterator[str]:
     unfitted = fits.dropna(subset="problem").drop_duplicates(SESSION)
     for row in unfitted.head(_LISTED).itertuples():
-        yield f"Not fitted: participant {row.participant}, visit {row.visit}: {row.problem}."
+        who = _some([f"participant {row.participant}", f"visit {row.visit}"])
+        yield f"Not fitted: {who}: {row.problem}."
     if len(unfitted) > _LISTED:
         yield f"Not fitted: {len(unfitted) - _LISTED:,} more; see the column `problem`."
     group = compare_models(fits).set_index("model")

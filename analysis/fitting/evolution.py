@@ -1,9 +1,14 @@
-"""Differential evolution on islands, for maxima in the unit cube that no slope leads to."""
+"""Differential evolution on islands, for maxima in the unit cube that no slope leads to.
+
+Maxima lie on bounds about as often as between them. So even islands range over the whole cube and
+may settle on a bound, while odd ones start in its middle and approach bounds by halves.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from analysis.models.model import Floats
 
@@ -11,8 +16,9 @@ Objective = Callable[[Floats], Floats]  # points[n, dimensions] -> values[n]
 Rounds = Sequence[tuple[int, int]]  # how many of the best islands go on, for how many generations
 
 ISLAND = 12  # points: many small islands find more peaks than a few large ones
-_CENTRES = 4
-_DISTINCT = 0.02
+_CENTRES = 5  # odd, so that each gets islands of both kinds
+_DISTINCT = 0.02  # in height
+_SAME_HEIGHT, _NEARBY = 0.005, 0.15
 
 
 class Schedule(NamedTuple):
@@ -27,16 +33,16 @@ class Schedule(NamedTuple):
 
 
 def maximise(
-    objective: Objective, starts: Floats, schedule: Schedule, seed: int
+    objective: Objective, starts: Floats, middle: Floats, schedule: Schedule, seed: int
 ) -> tuple[Floats, float]:
-    """The best point found, and its value."""
+    """The best point found, and its value. `middle` holds each dimension's two ends of the middle."""
     rng, dimensions = np.random.default_rng(seed), starts.shape[1]
-    points = rng.random((schedule.explore[0][0], ISLAND, dimensions))
+    points = _scattered(schedule.explore[0][0], middle, rng)
     points[: len(starts), 0] = starts
     peaks, heights = _evolve(objective, points, schedule.explore, rng)
     for _ in range(schedule.revisits):
         islands = schedule.revisit[0][0]
-        centres = peaks[np.arange(islands) % min(_CENTRES, len(peaks)), None]
+        centres = peaks[np.resize(_best_apart(peaks, heights)[:_CENTRES], islands), None]
         spread = np.where(rng.random((islands, 1, dimensions)) < 0.4, 0.3, 0.04)
         points = centres + spread * rng.normal(size=(islands, ISLAND, dimensions))
         more, higher = _evolve(objective, points, schedule.revisit, rng)
@@ -45,6 +51,24 @@ def maximise(
     points[0, 0] = peaks[0]
     peaks, heights = _evolve(objective, points, [(1, schedule.polish)], rng)
     return peaks[0], float(heights[0])
+
+
+def _scattered(islands: int, middle: Floats, rng: np.random.Generator) -> Floats:
+    """Each island gets a part of the cube, or all of them would climb the broadest hill."""
+    each = (islands, 1, len(middle))
+    points = rng.random((islands, ISLAND, len(middle)))
+    points = np.where(rng.random(each) < 0.5, (rng.integers(0, 2, each) + points) / 2, points)
+    low, high = middle.T
+    points[1::2] = low + (high - low) * points[1::2]
+    return points
+
+
+def _best_apart(peaks: Floats, heights: Floats) -> NDArray[np.intp]:
+    """Their order: highest first, but after all others if on the same hill as a higher one."""
+    order = np.argsort(-heights, kind="stable")
+    alike = np.abs(heights[order, None] - heights[order]) < _SAME_HEIGHT
+    alike |= np.abs(peaks[order, None] - peaks[order]).max(axis=2) < _NEARBY
+    return order[np.argsort(np.tril(alike, -1).any(axis=1), kind="stable")]
 
 
 def _distinct(peaks: Floats, heights: Floats) -> tuple[Floats, Floats]:
@@ -66,10 +90,12 @@ def _evolve(
     values = values_at(points)
     alive = np.arange(len(points))
     for islands, generations in rounds:
-        alive = alive[np.argsort(-values[alive].max(axis=1), kind="stable")[:islands]]
+        if islands < len(alive):
+            peaks = points[alive, values[alive].argmax(axis=1)]
+            alive = alive[_best_apart(peaks, values[alive].max(axis=1))[:islands]]
         living, fitness = points[alive], values[alive]
         for _ in range(generations):
-            children = _children(living, fitness, rng)
+            children = _children(living, fitness, alive % 2 == 1, rng)
             tried = values_at(children)
             better = tried >= fitness
             living[better], fitness[better] = children[better], tried[better]
@@ -77,7 +103,9 @@ def _evolve(
     return _distinct(points[np.arange(len(points)), values.argmax(axis=1)], values.max(axis=1))
 
 
-def _children(points: Floats, values: Floats, rng: np.random.Generator) -> Floats:
+def _children(
+    points: Floats, values: Floats, odd: NDArray[np.bool_], rng: np.random.Generator
+) -> Floats:
     """Each point moves towards one of its island's best, and by the difference of two others."""
     island, draws = np.arange(len(points))[:, None], rng.random((4, *values.shape))
     leader = np.argsort(-values, axis=1)[island, (draws[0] * (ISLAND // 4)).astype(int)]
@@ -85,4 +113,7 @@ def _children(points: Floats, values: Floats, rng: np.random.Generator) -> Float
     other = (one + 1 + (draws[2] * (ISLAND - 1)).astype(int)) % ISLAND
     pull = points[island, leader] - points + points[island, one] - points[island, other]
     reach = (0.4 + 0.6 * draws[3, ..., None]) * (rng.random(points.shape) < 0.9)
-    return (points + reach * pull).clip(0, 1)
+    moved = points + reach * pull
+    inside = moved.clip(0, 1)
+    held_back = (inside != moved) & odd[:, None, None] & (rng.random(points.shape) < 0.8)
+    return np.where(held_back, (points + inside) / 2, inside)

@@ -9,7 +9,7 @@ from analysis.fitting.likelihood import RANGE_WITHIN, Fit, Likelihood
 from analysis.models.model import Floats
 
 SEED = 2013
-_RUGGED = Schedule([(80, 15), (26, 25), (6, 30)], [(22, 15), (6, 25), (1, 20)], 4, polish=100)
+_RUGGED = Schedule([(80, 15), (26, 25), (6, 30)], [(20, 15), (6, 25), (1, 20)], 4, polish=100)
 _SMOOTH = Schedule([(20, 12), (4, 20)], [(8, 12), (2, 20)], 1, polish=80)
 _RANGE = Schedule([(12, 30), (3, 40)], [(8, 20), (2, 40)], 1, polish=100)
 
@@ -21,12 +21,19 @@ def _positions(
     return np.array(rows, float).reshape(-1, len(names))
 
 
+def _middle(likelihood: Likelihood, names: list[str]) -> Floats:
+    return np.array([likelihood.scales[name].middle for name in names])
+
+
 def search(likelihood: Likelihood, seeds: Sequence[Mapping[str, float]], effort: int) -> Fit:
     """The best fit found, which is never below a seed's."""
     names = likelihood.searched
+    # Starting weights have long tails, with peaks of their own.
+    effort *= 2 if any(likelihood.scales[name].squeezed for name in names) else 1
     best, _ = maximise(
         lambda points: likelihood(likelihood.rows_at(points, names)),
         _positions(likelihood, seeds, names),
+        _middle(likelihood, names),
         (_RUGGED if likelihood.model.rugged else _SMOOTH).longer(effort),
         SEED + effort,
     )
@@ -46,7 +53,7 @@ def parameter_range(likelihood: Likelihood, fit: Fit, name: str) -> tuple[float,
             return np.where(spare >= 0, 2 + direction * points[:, 0], spare)
 
         start = _positions(likelihood, [fit.values], names)
-        best, value = maximise(reach, start, _RANGE, SEED)
+        best, value = maximise(reach, start, _middle(likelihood, names), _RANGE, SEED)
         return float(likelihood.scales[name].value(best[0])) if value > 0 else estimate
 
     estimate = fit.values[name]

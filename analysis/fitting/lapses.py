@@ -50,15 +50,16 @@ def _best_epsilon(chosen: Floats, low: float, high: float, epsilons: Floats, fit
         fits[row] = total + math.log(product)
 
 
-def _over_epsilons(chosen: Floats, epsilons: Floats, products: Floats, fits: Floats) -> None:
-    """Adds to fits[row, ε] the log-likelihood of each row at each ε."""
-    trials = chosen.shape[2]
-    for row in range(len(chosen)):
+@step
+def over_epsilons(chosen: Floats, epsilons: Floats, products: Floats, fits: Floats) -> None:
+    """Adds to fits[row, ε] the log-likelihood of chosen[trial, intended or lapse, row]."""
+    trials = len(chosen)
+    for row in range(chosen.shape[2]):
         for node in range(len(epsilons)):
             products[node] = 1.0
         least = 1.0  # no product is smaller
         for trial in range(trials):
-            intended, lapse = chosen[row, 0, trial], chosen[row, 1, trial]
+            intended, lapse = chosen[trial, 0, row], chosen[trial, 1, row]
             for node in range(len(epsilons)):
                 products[node] *= _probability(intended, lapse, epsilons[node])
             least *= _probability(intended, lapse, 0.0 if intended < lapse else 1.0)
@@ -70,4 +71,3 @@ def _over_epsilons(chosen: Floats, epsilons: Floats, products: Floats, fits: Flo
 
 
 best_epsilon = kernel(_best_epsilon, fastmath=_SUMS_IN_ANY_ORDER)
-over_epsilons = kernel(_over_epsilons)

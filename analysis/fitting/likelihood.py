@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from analysis.fitting.choices import Choices
-from analysis.fitting.lapses import best_epsilon, over_epsilons
+from analysis.fitting.lapses import best_epsilon
 from analysis.fitting.scales import Scale
 from analysis.models.compiling import bound
 from analysis.models.kernels import as_thetas, kernels_of
@@ -61,12 +61,6 @@ class Likelihood:
 
     def __call__(self, rows: Floats) -> Floats:
         return self.with_epsilons(rows)[0]
-
-    def over_epsilons(self, rows: Floats, epsilons: Floats) -> Floats:
-        fits = np.zeros((len(rows), len(epsilons)))
-        for batch, chosen in self._batches(rows):
-            over_epsilons(chosen, epsilons, np.empty_like(epsilons), fits[batch])
-        return fits
 
     def rows_at(self, positions: Floats, names: list[str]) -> Floats:
         """Rows for positions[row, name] on the parameters' scales."""

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from analysis.fitting.alpha_steps import step_edges
 from analysis.fitting.likelihood import RANGE_WITHIN, Fit, Likelihood
 from analysis.fitting.line_search import NODES, best_row, headroom
+from analysis.fitting.survey import survey
 from analysis.models.model import Floats
 
 _EPSILON_NODES = np.linspace(0, 1, 32) ** 2
@@ -71,14 +72,13 @@ class Staircase:
         fixed, epsilon = self._likelihood.fixed, self._likelihood.parameters["epsilon"]
         epsilons = epsilon.low + (epsilon.high - epsilon.low) * _EPSILON_NODES
         epsilons = np.array([fixed["epsilon"]], float) if "epsilon" in fixed else epsilons
-        betas = self._likelihood.rows_at(nodes[:, None], self._others)
+        rows = self._likelihood.rows_at(nodes[:, None], self._others)
+        betas = rows[:, self._likelihood.column["beta"]]
         changes = np.zeros((len(alphas), len(betas), len(epsilons)))
         for block, edges in self._blocks:
             own, begins = np.unique(np.searchsorted(edges, alphas, "right"), return_index=True)
-            rows = np.tile(betas, (len(own), 1))
             middles = _middles(edges)[np.minimum(own, len(edges) - 1) - 1]
-            rows[:, block.column["alpha"]] = np.repeat(middles, len(betas))
-            fits = block.over_epsilons(rows, epsilons).reshape(len(own), len(betas), -1)
+            fits = survey(block, middles, betas, epsilons)
             changes[begins] += np.diff(fits, axis=0, prepend=0)
         fits = np.cumsum(changes, axis=0, out=changes)
         best = fits.argmax(axis=2)[..., None]

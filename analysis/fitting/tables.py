@@ -7,7 +7,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.fitting.cells import NOTHING, as_binary, label, looks_like_no_answer, tidy
+from analysis.fitting.cells import (
+    NOTHING,
+    as_binary,
+    is_failed_calculation,
+    label,
+    looks_like_no_answer,
+    tidy,
+)
 from analysis.fitting.choices import REQUIRED, action_labels
 from protocols.refusal import Refusal, did_you_mean
 from session.record.spreadsheets import column_key, read_cells
@@ -135,6 +142,8 @@ def _check_labels(answered: pd.DataFrame, sources: Mapping[str, str]) -> None:
         for cell in cells.unique():
             if not cell:
                 problem = f"is empty. Give every trial its {role}"
+            elif role != "participant" and is_failed_calculation(cell):
+                problem = f"is '{cell}', which looks like a failed calculation. Give the {role}"
             elif (other := spellings.setdefault(cell.casefold(), cell)) != cell:
                 problem = (
                     f"is '{cell}', and elsewhere '{other}'. If they are the same {role}, spell "

@@ -30,6 +30,7 @@ FORMS = {
     "titled.csv": ("My study,,,,\n\n" + PLAIN + ",,,,\n").encode(),
     "spaced.csv": PLAIN.replace(",", " , ").replace("reward", "Reward").encode(),
     "truth.csv": PLAIN.replace(",1\n", ",TRUE\n").replace(",0\n", ",FALSCH\n").encode(),
+    "wide.csv": PLAIN.replace("75", "７５").replace("rot,2", "rot\0,２").encode(),
     "joined.csv": PLAIN.replace("NA,", HEADER + "NA,").encode(),
     "packed.csv.gz": gzip.compress(PLAIN.encode()),
     "packed.tsv.bz2": bz2.compress(PLAIN.replace(",", "\t").encode()),
@@ -67,12 +68,17 @@ def test_the_account_gives_people_trials_actions_and_rows_left_out(read):
     account = "\n".join(what_was_read(reading, None))
     for line in (
         "Read 2 people and 4 trials",
-        "3 actions (K): 0 (1 times), 74 (2 times), 75 (1 times)",
+        "3 actions (K): 0 (1 time), 74 (2 times), 75 (1 time)",
         "Left out: 3 rows",
         "2 with no action, first on line 4",
         "Check: never rewarded: 0, 75.",
     ):
         assert line in account
+
+
+def test_a_label_that_is_probably_a_slip_is_pointed_out(read):
+    account = what_was_read(read(PLAIN + "8,rot,1,74,1\n" * 50 + "8,rto,1,74,1\n"), None)
+    assert "Check: rare as context, first on line 56: rto. Is it a slip?" in account
 
 
 def test_correct_actions_count_towards_k(read):
@@ -88,6 +94,7 @@ def test_correct_actions_count_towards_k(read):
         (PLAIN + "8,rot,1,-1,", {}, "--missing=-1"),
         (PLAIN + "8,rot,1,timeout,0", {}, "--missing=timeout"),
         (PLAIN + "8,rot,1,#VALUE!,0", {}, "code for no answer"),
+        (PLAIN + "8,rot,NaN,74,0", {}, "'stimulus' is 'NaN', which looks like a failed"),
         (PLAIN + "8,rot,1,74,-1", {}, "Line 6 has '-1' in 'reward'"),
         (EUROPEAN + "8;rot;1;74;0,45", {}, "'0,45' in 'reward'"),
         (PLAIN.replace(",0\n", ",\n"), {}, "Write 0 for a trial that was not rewarded"),
