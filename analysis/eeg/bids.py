@@ -10,7 +10,7 @@ import numpy as np
 from mne_bids import BIDSPath, write_raw_bids
 
 from analysis.eeg.alignment import Findings
-from analysis.eeg.channels import is_eye_channel
+from analysis.eeg.channels import body_signal
 from analysis.eeg.reading.codes import BYTE, code_of
 from analysis.eeg.reading.recording import Recording
 from analysis.eeg.stored import Run
@@ -37,7 +37,7 @@ def stage_recording(recording: Recording, run: Run, findings: Findings, root: Pa
     )
     with mne.use_log_level("error"):
         raw = recording.raw.copy()
-        kinds = {name: "eog" for name in raw.ch_names if is_eye_channel(name)}
+        kinds = {name: kind for name in raw.ch_names if (kind := body_signal(name))}
         kinds |= {findings.light.channel: "misc"} if findings.light else {}
         raw.set_channel_types(kinds, on_unit_change="ignore")
         raw.set_annotations(None)

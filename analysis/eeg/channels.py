@@ -10,11 +10,16 @@ from protocols.refusal import Refusal, did_you_mean
 
 OLD_NAMES = {"t3": "T7", "t4": "T8", "t5": "P7", "t6": "P8"}
 _DECORATION = re.compile(r"^(eeg[ _-]+|1-)|[ _-]+(ref|le|avg|a[12]|m[12])$|[. ]+$", re.IGNORECASE)
-_EYE = re.compile(r"eog|^(LO|IO|SO)[12]$", re.IGNORECASE)
+_BODY = {"eog": r"eog|^(LO|IO|SO)[12]$", "ecg": r"e[ck]g", "emg": r"emg"}
+
+
+def body_signal(name: str) -> str | None:
+    """MNE's type for a channel that is named after the eyes, the heart or a muscle."""
+    return next((kind for kind in _BODY if re.search(_BODY[kind], name, re.IGNORECASE)), None)
 
 
 def is_eye_channel(name: str) -> bool:
-    return bool(_EYE.search(name))
+    return body_signal(name) == "eog"
 
 
 @cache

@@ -6,6 +6,7 @@ import mne
 import numpy as np
 import pandas as pd
 import pytest
+from mne_bids import get_bids_path_from_fname, read_raw_bids
 
 from analysis.eeg import commands
 from analysis.eeg.aligning import match_recordings, store_recordings
@@ -142,6 +143,15 @@ def test_codes_of_a_status_channel_survive_conversion(session, tmp_path):
     raw.save(tmp_path / "a_raw.fif", verbose="error")
     (run,) = store(session, tmp_path / "a_raw.fif")
     assert read_recording(run.signal).sources["labels"].codes.tolist() == list(session.events.value)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # about our own columns
+def test_mne_bids_reads_back_what_was_stored(session, tmp_path):
+    names = ["EEG Cz", "EOG left", "EKG"]
+    (run,) = store(session, recorded(session, tmp_path / "a.edf", names=names))
+    raw = read_raw_bids(get_bids_path_from_fname(run.signal), verbose="error")
+    assert (raw.ch_names, raw.get_channel_types()) == (names, ["eeg", "eog", "ecg"])
+    assert raw.annotations.onset == pytest.approx(run.read().events["onset"].to_numpy())
 
 
 def test_a_full_disk_loses_nothing(session, tmp_path, monkeypatch):

@@ -76,7 +76,8 @@ def _attempt(sent: Markers, recorded: Markers, tolerance: float, *, by_code: boo
     ours = np.concatenate([segment.sent for segment in segments])
     theirs = np.concatenate([segment.recorded for segment in segments])
     jumps = [_jump(search, *neighbours) for neighbours in pairwise(segments)]
-    numbers = np.cumsum(np.array([0, *jumps]) > ONE_CLOCK).repeat([len(it.sent) for it in segments])
+    numbers = np.cumsum([0, *(jump > ONE_CLOCK for jump in jumps)])
+    numbers = numbers.repeat([len(segment.sent) for segment in segments])
     return Match(ours, theirs, numbers, is_systematic(sent.codes[ours], recorded.codes[theirs]))
 
 

@@ -89,7 +89,7 @@ def _read_edf(path: Path) -> mne.io.BaseRaw:
             f"{path} is discontinuous (EDF+D), so its markers' times are not those of its samples. "
             "Export each continuous part as a file of its own, and give them all."
         )
-    return mne.io.read_raw(path, encoding="latin1", infer_types=True)
+    return mne.io.read_raw(path, encoding="latin1")
 
 
 def _read_xdf(path: Path) -> mne.io.BaseRaw:

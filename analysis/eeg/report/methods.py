@@ -14,8 +14,9 @@ def who(study: Study) -> Iterator[str | Caution]:
     relation = correlation("", "", shared, people["aic_frl_minus_srl"])
     yield (
         f"EEG of {count} {'person' if count == 1 else 'people'} at {electrodes} electrodes, with "
-        f"{people['correct_epochs'].mean():.0f} correct trials each on average. FPE and SPE share "
-        f"{shared.mean():.0%} of their variance"
+        f"{people['correct_epochs'].mean():.0f} correct trials"
+        + " each on average" * (count > 1)
+        + f". FPE and SPE share {shared.mean():.0%} of their variance"
         + f" ({shared.min():.0%} to {shared.max():.0%})" * (count > 1)
         + f"; with the models' difference in AIC, r = {relation.estimate:.2f}, p = {relation.p:.2g}"
         * (not relation.untested)

@@ -37,7 +37,8 @@ LABELS = {
 def findings(group: Group, settings: Settings) -> Iterator[str | Caution]:
     """The result in sentences, which the command prints too."""
     if len(group.maps) < (needed := fewest_people(settings)):
-        yield Caution(f"Nothing is tested across people: a cluster test needs {needed} or more.")
+        if len(group.maps) > 1:
+            yield Caution(f"Nothing is tested: a cluster test needs {needed} people or more.")
         return
     for name, test in group.tests.items():
         if test.table.empty:
@@ -69,7 +70,7 @@ def _added(group: Group, name: str, region: str) -> str:
 def result_blocks(group: Group, transfer: pd.Series) -> Iterator[Block]:
     times = _map_times(group)
     inside = {name: test.regions > 0 for name, test in group.tests.items()}
-    caption = "Regression weights on correct trials. Marks: within a significant cluster."
+    caption = "Regression weights on correct trials."
     yield from _waves(group, "weights", ["fpe", "spe_added", "spe", "fpe_added"], caption, inside)
     yield from _maps(group, "weight-maps", ["fpe", "spe_added", "spe", "fpe_added"], times, WEIGHT)
     if len(group.clusters):
@@ -82,8 +83,8 @@ def result_blocks(group: Group, transfer: pd.Series) -> Iterator[Block]:
         group, "erps", erps, "ERPs: errors, and correct trials split at the median FPE."
     )
     dots = {name: figures.uncorrected(group, name) for name in _labels(group, differences)}
-    caption = f"Differences of ERPs. Marks: p < {figures.UNCORRECTED_P:g}, uncorrected."
-    yield from _waves(group, "differences", differences, caption, dots)
+    marks = f"p < {figures.UNCORRECTED_P:g}, uncorrected"
+    yield from _waves(group, "differences", differences, "Differences of ERPs.", dots, marks)
     yield from _maps(group, "erp-maps", erps + differences, times, "µV")
     for dimension in ("context", "stimulus"):
         names = [f"{dimension}_{it}" for it in ("switch", "stay", "switch_minus_stay")]
@@ -151,11 +152,13 @@ def _waves(
     names: list[str],
     caption: str,
     dotted: Mapping[str, np.ndarray] = {},
+    marks: str = "within a significant cluster",
     event: str = "feedback",
 ) -> Iterator[Picture]:
     if labels := _labels(group, names):
         unit = WEIGHT if name == "weights" else "µV"
         caption += " Bands: standard errors across people." * (len(group.maps) > 1)
+        caption += f" Marks: {marks}." * any(dotted[it].any() for it in labels if it in dotted)
         figure = figures.waves(group, labels, unit, event, dotted)
         yield picture(f"eeg-{name}", figure, caption, figures.wave_numbers(group, list(labels)))
 
