@@ -35,7 +35,7 @@ class Schedule(NamedTuple):
 def maximise(
     objective: Objective, starts: Floats, middle: Floats, schedule: Schedule, seed: int
 ) -> tuple[Floats, float]:
-    """The best point found, and its value. `middle` holds each dimension's two ends of the middle."""
+    """The best point found, and its value. `middle` has a low and a high end for each dimension."""
     rng, dimensions = np.random.default_rng(seed), starts.shape[1]
     points = _scattered(schedule.explore[0][0], middle, rng)
     points[: len(starts), 0] = starts

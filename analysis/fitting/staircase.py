@@ -54,7 +54,7 @@ class Staircase:
         """Many blocks make many steps, and an exact fit of each would have to run every block."""
         steps = np.flatnonzero(hopeful.any(axis=1))
         if len(steps) > _FEW_STEPS:
-            low, high = _nodes_around(hopeful.any(axis=0))[[0, -1]]
+            low, high = _nodes_around(hopeful.max(axis=0))[[0, -1]]
             floors, ceilings = self._survey(self._alphas[steps], np.linspace(low, high, len(NODES)))
             self._floor[steps] = np.maximum(self._floor[steps], floors.max(axis=1))
             self._ceiling[steps] = np.maximum(self._floor[steps] + _EQUAL, ceilings.max(axis=1))

@@ -1,28 +1,33 @@
 """Tables as people save them, read as text with nothing converted."""
 
+import codecs
 import csv
 import io
 import lzma
+import tarfile
 import warnings
 import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-
-import pandas as pd
-from charset_normalizer import from_bytes
-from pandas.io.common import get_handle
+from typing import TYPE_CHECKING
 
 from protocols.refusal import Refusal
+
+if TYPE_CHECKING:
+    import pandas as pd  # takes longer to load than a small table does to read
 
 MAX_BYTES = 200_000_000  # once unpacked
 HEADER_WITHIN = 50  # rows
 DELIMITERS = "\t,;|"
+_PACKED = {".gz", ".bz2", ".xz", ".zip", ".zst"}
 _UNREADABLE = (OSError, EOFError, ValueError, KeyError, SyntaxError, ImportError)
-_DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+_DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, tarfile.TarError)
 
 Row = tuple[int, list[str]]  # the line number and the cells
+Table = tuple[list[str], dict[int, list[str]]]  # the column names, and the cells by line
 
 
 def column_key(name: str) -> str:
@@ -30,8 +35,17 @@ def column_key(name: str) -> str:
     return "_".join(name.casefold().replace("-", " ").split())
 
 
-def read_cells(path: Path, expected: Collection[str], *, others: bool = True) -> pd.DataFrame:
-    """The cells under the header, as text, indexed by their line in the file.
+def read_cells(path: Path, expected: Collection[str], *, others: bool = True) -> "pd.DataFrame":
+    """`read_rows` as a table of text, indexed by line."""
+    import pandas as pd
+
+    names, rows = read_rows(path, expected, others=others)
+    lines = pd.Index(list(rows), name="line")
+    return pd.DataFrame(list(rows.values()), index=lines, columns=names, dtype=str)
+
+
+def read_rows(path: Path, expected: Collection[str], *, others: bool = True) -> Table:
+    """The column names, and the cells under them by their line in the file.
 
     The header is the row that has most of the `expected` names, and these columns come back spelt
     as expected. Empty rows are left out, and without `others` so are all other columns.
@@ -62,14 +76,30 @@ def _refuse_if_large(path: Path, size: int) -> None:
         )
 
 
-def _text_rows(path: Path, keys: Collection[str]) -> Iterator[Row]:
+def _unpacked(path: Path) -> bytes:
+    if path.suffix.lower() not in _PACKED:
+        _refuse_if_large(path, path.stat().st_size)
+        return path.read_bytes()
+    from pandas.io.common import get_handle
+
     with get_handle(path, "rb", compression="infer", is_text=False) as opened:
         content = opened.handle.read(MAX_BYTES + 1)
     _refuse_if_large(path, len(content))
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if text is None:
-        raise Refusal(f"{path} is not a table of text. Save it as CSV (UTF-8) or xlsx.")
-    lines = io.StringIO(str(text), newline="").readlines()
+    return content
+
+
+def _text(path: Path) -> str:
+    """The three encodings that Excel writes. Valid UTF-8 is never taken for anything else."""
+    content = _unpacked(path)
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in ["utf-16"] if is_wide else ["utf-8-sig", "cp1252"]:
+        with suppress(UnicodeDecodeError):
+            return content.decode(encoding)
+    raise Refusal(f"{path} is not a table of text. Save it as CSV (UTF-8) or xlsx.")
+
+
+def _text_rows(path: Path, keys: Collection[str]) -> Iterator[Row]:
+    lines = io.StringIO(_text(path), newline="").readlines()
     delimiter = max(DELIMITERS, key=lambda mark: _fit_as_header(_split(lines, mark), keys))
     return _split(lines, delimiter)
 
@@ -104,9 +134,7 @@ def _sheet_rows(path: Path, keys: Collection[str]) -> Iterator[Row]:
     return iter(best[0][1])
 
 
-def _table(
-    path: Path, rows: Iterator[Row], spellings: dict[str, str], others: bool
-) -> pd.DataFrame:
+def _table(path: Path, rows: Iterator[Row], spellings: dict[str, str], others: bool) -> Table:
     rows = (row for row in rows if "".join(row[1]).strip())
     top = list(islice(rows, HEADER_WITHIN))
     if not top:
@@ -122,18 +150,17 @@ def _table(
         if name and names.count(name) > 1 and (others or name in spellings.values()):
             raise Refusal(f"{path} has two columns named '{name}'. Rename or remove one.")
     kept = [index for index, name in enumerate(names) if others or name in spellings.values()]
-    lines, body = [], []
+    body = {}
     for part in (top[top.index(header) + 1 :], rows):
         for line, cells in part:
             if len(cells) != len(names):
                 cells = _as_wide_as(names, cells, f"Line {line} of {path}")
             if cells != header[1]:  # files that were joined repeat their header
-                lines.append(line)
-                body.append([cells[index] for index in kept])
-    columns = [names[index] or f"column_{index + 1}" for index in kept]
-    table = pd.DataFrame(body, index=pd.Index(lines, name="line"), columns=columns, dtype=str)
-    unnamed = [column for column, index in zip(columns, kept, strict=True) if not names[index]]
-    return table.drop(columns=[column for column in unnamed if (table[column] == "").all()])
+                body[line] = cells if others else [cells[index] for index in kept]
+    if others:  # a column with neither a name nor a value is no column
+        kept = [i for i in kept if names[i] or any(cells[i] for cells in body.values())]
+        body = {line: [cells[index] for index in kept] for line, cells in body.items()}
+    return [names[index] or f"column_{index + 1}" for index in kept], body
 
 
 def _as_wide_as(names: list[str], cells: list[str], where: str) -> list[str]:

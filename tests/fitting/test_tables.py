@@ -55,6 +55,11 @@ def test_every_form_gives_the_same_trials(read, name):
     assert answered(read(FORMS[name], name)) == EXPECTED
 
 
+def test_valid_utf8_is_never_taken_for_another_encoding(read):
+    name = "数据" * 40
+    assert answered(read(PLAIN.replace("grün", name)))[0][1] == name
+
+
 def test_a_workbook_is_read_from_the_sheet_that_has_the_columns(tmp_path):
     trials = pd.DataFrame(EXPECTED, columns=HEADER.strip().split(",")).astype({"action": float})
     with pd.ExcelWriter(tmp_path / "trials.xlsx") as book:

@@ -1,6 +1,7 @@
 """C-TS: contexts cue task-sets, which map stimuli to actions (Collins & Frank 2013)."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -44,7 +45,7 @@ def _appeal(sets: TaskSets, theta: Theta, trial: Trial, task_set: int) -> float:
 def policy(sets: TaskSets, theta: Theta, trial: Trial, action: int) -> tuple[float, float]:
     stimulus, met = trial.stimulus, trial.stimuli_met
     if theta.beta_ts == math.inf:
-        likeliest = np.int64(sets.clusters.likeliest[trial.context])
+        likeliest: Any = np.int64(sets.clusters.likeliest[trial.context])
         return task_set_policy(sets.beliefs, likeliest, stimulus, met, action)
     intended = mistaken = total = 0.0
     for task_set in range(trial.contexts_met):
