@@ -34,28 +34,28 @@ class Loop(NamedTuple):
     first_weights: tuple[float, float]  # the mean and the spread of those that learn
 
 
-TASK_SET = Loop("task-set", 3, Cell(potential_rate=0.062), 0.41, 0.27, 1.1, (0.51, 0.16))
-MOTOR = Loop("motor", 4, CORTEX, 0.37, 0.091, 1.4, (0.6, 0.028))
+TASK_SET = Loop("task-set", 3, Cell(potential_rate=0.05), 0.38, 0.31, 0.98, (0.54, 0.17))
+MOTOR = Loop("motor", 4, CORTEX, 0.38, 0.077, 1.5, (0.61, 0.02))
 LOOPS = TASK_SET, MOTOR
 
 EXCITES, INHIBITS = False, True
 # fmt: off
 WITHIN_A_LOOP: tuple[tuple[str, str, Pattern, bool, float, float], ...] = (
     # sender     receiver    pattern    effect    strength in the task-set loop, in the motor loop
-    ("cortex",   "go",       "columns", EXCITES,  0.11,    0.2),
-    ("cortex",   "no-go",    "columns", EXCITES,  0.52,    0.44),
-    ("SNc",      "go",       "full",    EXCITES,  0.31,    0.21),  # D1
-    ("SNc",      "no-go",    "full",    INHIBITS, 6.3,     5.4),  # D2
-    ("go",       "GPi",      "columns", INHIBITS, 1.2,     0.68),
-    ("no-go",    "GPe",      "columns", INHIBITS, 0.046,   0.023),
-    ("GPe",      "GPi",      "columns", INHIBITS, 1.2,     1.5),
-    ("GPe",      "STN",      "columns", INHIBITS, 0.11,    0.11),
-    ("cortex",   "STN",      "columns", EXCITES,  0.34,    0.31),
+    ("cortex",   "go",       "columns", EXCITES,  0.11,    0.21),
+    ("cortex",   "no-go",    "columns", EXCITES,  0.54,    0.47),
+    ("SNc",      "go",       "full",    EXCITES,  0.35,    0.22),  # D1
+    ("SNc",      "no-go",    "full",    INHIBITS, 6.8,     5.5),  # D2
+    ("go",       "GPi",      "columns", INHIBITS, 1.2,     0.65),
+    ("no-go",    "GPe",      "columns", INHIBITS, 0.047,   0.029),
+    ("GPe",      "GPi",      "columns", INHIBITS, 1.2,     1.4),
+    ("GPe",      "STN",      "columns", INHIBITS, 0.14,    0.1),
+    ("cortex",   "STN",      "columns", EXCITES,  0.37,    0.26),
     ("STN",      "GPi",      "full",    EXCITES,  0.049,   0.018),
-    ("STN",      "GPe",      "full",    EXCITES,  0.00042, 0.0005),
-    ("GPi",      "thalamus", "columns", INHIBITS, 3,       1.3),
-    ("cortex",   "thalamus", "columns", EXCITES,  1,       0.38),
-    ("thalamus", "cortex",   "columns", EXCITES,  0.83,    0.6),
+    ("STN",      "GPe",      "full",    EXCITES,  0.00061, 0.00055),
+    ("GPi",      "thalamus", "columns", INHIBITS, 3,       1.4),
+    ("cortex",   "thalamus", "columns", EXCITES,  1.1,     0.4),
+    ("thalamus", "cortex",   "columns", EXCITES,  0.94,    0.6),
 )
 # fmt: on
 
@@ -67,8 +67,8 @@ def one_loop(size: TaskSize, values: Mapping[str, float]) -> list[Part]:
         Layer("stimulus", size.stimuli),
         *_loop(MOTOR, size.actions, values["stn"]),
         Projection("stimulus", "motor cortex", "full", MOTOR.drive),
-        *_plastic("context", MOTOR, 0.66, values["rate"]),
-        *_plastic("stimulus", MOTOR, 0.66, values["rate"]),
+        *_plastic("context", MOTOR, 0.73, values["rate"]),
+        *_plastic("stimulus", MOTOR, 0.73, values["rate"]),
     ]
 
 
@@ -84,19 +84,19 @@ def two_loops(size: TaskSize, values: Mapping[str, float]) -> list[Part]:
         Layer("parietal", stripes, size.stimuli, CORTEX),
         _cortical_competition("parietal"),
         # The columns of the motor STN that PFC drives.
-        Layer("diagonal STN", stripes, cell=replace(STN, accommodation=1.6)),
+        Layer("diagonal STN", stripes, cell=replace(STN, accommodation=1.5)),
         *_loop(MOTOR, size.actions, values["stn"]),
         Projection("context", pfc, "full", TASK_SET.drive * (1 - one_to_one), spread=0.01),
         Projection("context", pfc, "columns", TASK_SET.drive * one_to_one),
-        *_plastic("context", TASK_SET, 0.39, values["task_set_rate"]),
-        Projection("stimulus", "parietal", "rows", 0.34),
-        Projection(pfc, "parietal", "columns", 0.27),
+        *_plastic("context", TASK_SET, 0.38, values["task_set_rate"]),
+        Projection("stimulus", "parietal", "rows", 0.37),
+        Projection(pfc, "parietal", "columns", 0.28),
         Projection("stimulus", "motor cortex", "full", MOTOR.drive),
-        *_plastic("parietal", MOTOR, 0.56, values["rate"]),
+        *_plastic("parietal", MOTOR, 0.5, values["rate"]),
         # The two diagonal projections.
-        *_plastic(pfc, MOTOR, 1 * values["pfc_striatum"], values["rate"]),
+        *_plastic(pfc, MOTOR, 0.99 * values["pfc_striatum"], values["rate"]),
         Projection(pfc, "diagonal STN", "columns", 0.6),
-        Projection("diagonal STN", "motor GPi", "full", 0.083 * from_stn),
+        Projection("diagonal STN", "motor GPi", "full", 0.091 * from_stn),
     ]
 
 
