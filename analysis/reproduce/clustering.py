@@ -70,9 +70,14 @@ def _claims(played: dict[str, pd.DataFrame]) -> list[Claim]:
     plain, noisy = (mean(_task_sets(played[it])) for it in ("cts", "noisy cts"))
     return [
         Claim("Task-sets built for 16 contexts", "2.16", Number(2.16, baseline=CONTEXTS), plain),
-        Claim("The same with noise", "2.92", Number(2.92, baseline=CONTEXTS), noisy),
+        Claim("Task-sets built, with noise", "2.92", Number(2.92, baseline=CONTEXTS), noisy),
         Claim("Accuracy, cts minus flat", "higher", MORE, gain("cts", "flat")),
-        Claim("The same with noise", "higher, t = 9.46", MORE, gain("noisy cts", "noisy flat")),
+        Claim(
+            "Accuracy, cts minus flat, with noise",
+            "higher, t = 9.46",
+            MORE,
+            gain("noisy cts", "noisy flat"),
+        ),
         Claim("Accuracy, cts-particles minus cts", "higher", MORE, gain("cts-particles", "cts")),
         Claim(
             "Accuracy, cts-chosen minus cts",

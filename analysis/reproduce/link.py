@@ -26,16 +26,16 @@ class Link:
     levels: tuple[float, ...]
     fitted: str
     published: str
+    networks: int  # at each level, for each context tested: a weak effect needs more
 
 
 LINKS = (
-    Link("stn", (0, 0.25, 0.5, 0.75, 1), "log beta_ts", "r = .62"),
-    Link("pfc_striatum", (0, 0.5, 1, 2, 4), "epsilon", "r = .97"),
-    Link("context_pfc", (0, 0.02, 0.05, 0.1, 0.2), "log alpha", "r = .76"),
-    Link("rate", tuple(RATE.default * it for it in (0.5, 0.75, 1, 1.5, 2)), "log 1/n0", "r = .85"),
+    Link("stn", (0, 1, 2), "log beta_ts", "r = .62", 36),
+    Link("pfc_striatum", (0, 1, 2, 4), "epsilon", "r = .97", 12),
+    Link("context_pfc", (0, 0.05, 0.2), "log alpha", "r = .76", 24),
+    Link("rate", tuple(RATE.default * it for it in (0.5, 1, 2)), "log 1/n0", "r = .85", 30),
 )
 TESTED = ("C3", "C4")
-NETWORKS_AT_A_LEVEL = 18  # for each context tested
 NETWORKS_COMPARED = 50
 _SECONDS_TO_FIT = 0.6
 
@@ -59,7 +59,7 @@ def run(runs: Runs) -> Outcome:
                 (link.manipulated, level, context): Group(
                     protocol,
                     "network",
-                    NETWORKS_AT_A_LEVEL,
+                    link.networks,
                     {link.manipulated: level},
                     CELLS[context],
                 )

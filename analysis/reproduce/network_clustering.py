@@ -74,12 +74,17 @@ def _claims(trials: pd.DataFrame, stripes: pd.DataFrame, clusters: pd.Series) ->
         ),
         Claim("Accuracy, C0 and C1 minus C2", "positive, t = 7.8", MORE, mean(lead, POINTS)),
         Claim(
-            "The same, in networks that cluster",
+            "C0 and C1 minus C2, in networks that cluster",
             "positive, t = 9.4",
             MORE,
             mean(lead[clusters], POINTS),
         ),
-        Claim("The same, in the others", "none, t = 0.3", NO_EFFECT, mean(lead[~clusters], POINTS)),
+        Claim(
+            "C0 and C1 minus C2, in networks that don't",
+            "none, t = 0.3",
+            NO_EFFECT,
+            mean(lead[~clusters], POINTS),
+        ),
         Claim(
             "C0 and C1, clustering networks minus others",
             "positive, t = 4.9",

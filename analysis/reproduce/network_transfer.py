@@ -67,11 +67,18 @@ def ends_on(test: pd.DataFrame, role: str) -> pd.Series:
 def _speed_claims(one: pd.Series, two: pd.Series, lesioned: pd.Series) -> list[Claim]:
     return [
         Claim("Repetitions to criterion, one loop", "7 ± 0.7", Number(7, 0.7), mean(one)),
-        Claim("The same, two loops", "22.1 ± 2.6", Number(22.1, 2.6), mean(two)),
-        Claim("Two loops minus one", "15.1 ± 2.7", Number(15.1, 2.7, 0), difference(two, one)),
-        Claim("Two loops without the STN", "37 ± 2.3", Number(37, 2.3), mean(lesioned)),
+        Claim("Repetitions to criterion, two loops", "22.1 ± 2.6", Number(22.1, 2.6), mean(two)),
         Claim(
-            "Without the STN minus with it",
+            "Repetitions, two loops minus one",
+            "15.1 ± 2.7",
+            Number(15.1, 2.7, 0),
+            difference(two, one),
+        ),
+        Claim(
+            "Repetitions, two loops without the STN", "37 ± 2.3", Number(37, 2.3), mean(lesioned)
+        ),
+        Claim(
+            "Repetitions, without the STN minus with it",
             "14.9 ± 3.5",
             Number(14.9, 3.5, 0),
             difference(lesioned, two),

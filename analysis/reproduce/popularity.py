@@ -22,7 +22,7 @@ EARLY_IN_A_AND_B, EARLY_IN_C = 8, 3
 # What the supplement reports of the EEG experiment's participants.
 EFFECTS = {
     "Phase B, C0 and C1 minus C2": "t = 2.16",
-    "That advantage, phase B minus A": "t = 2.7",
+    "Lead of C0 and C1, phase B minus A": "t = 2.7",
     "First choice of phase C, TS1's action minus TS2's": "p = .0012",
     "Phase C, C3 minus C4": "t = 2.04",
 }
@@ -48,7 +48,7 @@ def run(runs: Runs) -> Outcome:
                 MORE,
                 mean(srl[effect], POINTS),
             ),
-            Claim("The same, srl minus frl", "due to structure", MORE, beyond),
+            Claim(f"{effect}: srl minus frl", "due to structure", MORE, beyond),
         ]
     return Outcome("srl against frl (2016)", METHOD, claims, [_figure(played)])
 

@@ -34,7 +34,7 @@ METHOD = (
 
 def run(runs: Runs) -> Outcome:
     protocol = load_protocol("collins2013-exp1")
-    played = runs.play({name: Group(protocol, name, 180, own) for name, own in MODELS.items()})
+    played = runs.play({name: Group(protocol, name, 540, own) for name, own in MODELS.items()})
     mixed = played["mixture"].join(trial_values(played["mixture"], "mixture", MODELS["mixture"]))
     claims = [claim for name, trials in played.items() for claim in _claims(name, trials)]
     return Outcome(
@@ -87,10 +87,11 @@ def _figure(played: dict[str, pd.DataFrame]) -> Picture:
         tested, above, below = drawing.by_context(trials, "C3", "C4"), *axes[column :: len(played)]
         drawn.append(drawing.curves(above, name, tested, x_label="Presentation"))
         drawn.append(drawing.error_bars(below, f"{name}: errors", tested))
+        below.legend([], [])
         if column:
-            for panel in (above, below):
-                panel.set_ylabel("")
-                panel.legend([], [])
+            above.legend([], [])
+            above.set_ylabel("")
+            below.set_ylabel("")
     return drawing.finished("rivals", figure, "Each model in the test phase.", drawn)
 
 
