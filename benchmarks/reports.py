@@ -108,14 +108,14 @@ def growth(people: int = 35) -> None:
         print(f"{size} people: {times[-1]:.1f} s, {times[-1] / times[0]:.1f} times the first")
 
 
-def planted(studies: int = 200, people: int = 33) -> None:
+def planted(studies: int = 1000, people: int = 33) -> None:
     """How often a study finds an effect: one that is absent, and one that is there."""
     from analysis.measures.across.transfer import transfer_tests
     from analysis.measures.transfer import phase_transfer
 
     for name, model, finding, count, size in (
         ("collins2013-exp1", "flat", "transfer:test", studies, people),
-        ("collins2016", "srl", "growth:A:B", studies // 5, 200),
+        ("collins2016", "srl", "growth:A:B", 40, 200),
     ):
         protocol, found = load_protocol(name), []
         for seed in range(count):

@@ -15,7 +15,7 @@ from analysis.simulation import simulate
 from protocols.loading import load_protocol
 
 EXP1 = load_protocol("collins2013-exp1")
-# With one block, 200 srl learners show the growth in only five studies of six.
+# With one block, 200 srl learners miss the growth in about one study of ten.
 STUDY_2016 = load_protocol("collins2016-eeg")
 LEARNING_2016 = {"rate": 0.4, "beta": 8, "decay": 0.02, "epsilon": 0.1}
 LEARNERS_2016 = {"srl": {"alpha_context": 1.5, "alpha_stimulus": 4}, "frl": {"bleed": 0}}
