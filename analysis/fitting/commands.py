@@ -47,6 +47,12 @@ def fit(
     ranges: Annotated[
         bool, typer.Option("--ranges", help="Add a profile range for every parameter. Slower.")
     ] = False,
+    effort: Annotated[
+        int,
+        typer.Option(
+            metavar="N", min=1, max=20, help="Search N times as long. Helps mixture most."
+        ),
+    ] = 1,
     values: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write each trial's model values.")
     ] = None,
@@ -70,7 +76,14 @@ def fit(
     print(*what_was_read(reading, actions), "", sep="\n", flush=True)
     trials = reading.trials
     fits = fit_trials(
-        trials, models, actions=actions, fixed=fixed, free=free, ranges=ranges, progress=True
+        trials,
+        models,
+        actions=actions,
+        fixed=fixed,
+        free=free,
+        ranges=ranges,
+        effort=effort,
+        progress=True,
     )
     if fits["problem"].notna().all():
         raise Refusal(

@@ -31,35 +31,40 @@ def fit_trials(
     fixed: Mapping[str, float] | None = None,
     free: Collection[str] = (),
     ranges: bool = False,
+    effort: int = 1,
     progress: bool = False,
 ) -> pd.DataFrame:
     """A row for each participant, visit and model. Trials with no action are left out.
 
     `actions` is the number of actions on offer. `fixed` and `free` hold or release parameters in
-    every model that has them. `ranges` adds a profile range for each fitted parameter.
+    every model that has them. `ranges` adds a profile range for each fitted parameter. `effort`
+    multiplies the length of the search, for the models whose maximum is not found exactly.
     """
     plan = plan_fits(models, fixed or {}, free)
-    sessions = split_sessions(trials, actions)
-    return as_table(
-        fit_sessions([(choices, plan) for choices in sessions], ranges, progress), models
-    )
+    wanted = [(choices, plan) for choices in split_sessions(trials, actions)]
+    return as_table(fit_sessions(wanted, ranges, effort, progress), models)
 
 
 def fit_sessions(
-    wanted: Sequence[tuple[Choices, Plan]], ranges: bool = False, progress: bool = False
+    wanted: Sequence[tuple[Choices, Plan]],
+    ranges: bool = False,
+    effort: int = 1,
+    progress: bool = False,
 ) -> list[Row]:
     """In parallel, with the slow models as jobs of their own so that one session is shared too."""
-    jobs: list[tuple[Choices, Plan, bool]] = []
+    jobs: list[tuple[Choices, Plan, bool, int]] = []
     for choices, plan in wanted:
         for is_quick, group in groupby(plan, QUICK_MODELS.__contains__):
             part = {model: plan[model] for model in group}
             parts = [part] if is_quick else [{model: plan[model]} for model in part]
-            jobs += [(choices, part, ranges) for part in parts]
+            jobs += [(choices, part, ranges, effort) for part in parts]
     if len(jobs) > 1:  # or each worker would compile
         warm_up(list({model: None for _, plan in wanted for model in plan}))
-    seconds = sum(seconds_to_fit(len(choices.trials), plan) for choices, plan, _ in jobs)
+    seconds = sum(seconds_to_fit(len(choices.trials), plan) for choices, plan, *_ in jobs)
     label = "Fitting" if progress else None
-    fitted = run_all(fit_session, jobs, seconds * (1 + ranges), label, in_kernels=len(wanted) == 1)
+    fitted = run_all(
+        fit_session, jobs, seconds * (effort + ranges), label, in_kernels=len(wanted) == 1
+    )
     return [row for rows in fitted for row in rows]
 
 
@@ -71,8 +76,8 @@ def seconds_to_fit(trials: int, models: Iterable[str]) -> float:
     )
 
 
-def fit_session(choices: Choices, plan: Plan, ranges: bool = False) -> list[Row]:
-    fitter, problem, rows = Fitter(choices), choices.problem(), []
+def fit_session(choices: Choices, plan: Plan, ranges: bool = False, effort: int = 1) -> list[Row]:
+    fitter, problem, rows = Fitter(choices, effort), choices.problem(), []
     for model, fixed in plan.items():
         row = {
             "participant": choices.participant,

@@ -60,7 +60,7 @@ def recover(
     print(f"{design.name}: {people} people simulated by each model, with seed {seed}.\n")
     print(recovery.drop(columns="n_people").to_string(index=False, float_format="%.2f", na_rep=""))
     print("\nShare of each row's people whom each model fits best, by AIC:")
-    print(shares.rename_axis(None).to_string(float_format="%.2f"), end="\n\n")
+    print(shares.rename_axis(None).to_string(float_format="{:.0%}".format), end="\n\n")
     for name, (taken, clearly) in false_structure(fits).iterrows():
         print(
             f"{name} was taken for a structured learner in {taken:.0%} of people, "

@@ -96,6 +96,15 @@ def test_a_fit_is_repeatable_alone_or_among_others(short_session, all_fits):
     assert again.tolist() == all_fits.loc["srl", again.index].tolist()
 
 
+def test_effort_lengthens_the_search(short_session, monkeypatch):
+    tried, evaluate = [], Likelihood.__call__
+    monkeypatch.setattr(Likelihood, "__call__", lambda s, r: tried.append(len(r)) or evaluate(s, r))
+    fit_one(short_session, "frl")
+    usual = sum(tried)
+    fit_one(short_session, "frl", effort=3)
+    assert sum(tried) - usual == pytest.approx(3 * usual, rel=0.05)
+
+
 def test_a_model_never_fits_worse_than_one_it_contains(short_session, all_fits):
     best = all_fits["log_likelihood"] - ROUNDING
     fitted = all_fits["log_likelihood"]
