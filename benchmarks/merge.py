@@ -21,12 +21,11 @@ COPY = """
 import hashlib, os, pathlib, shutil, sys
 source, target, flush = sys.argv[1:]
 shutil.copytree(source, target)
+if flush and hasattr(os, "sync"):
+    os.sync()
 for path in pathlib.Path(target).rglob("*"):
     if path.is_file():
-        with path.open("r+b") as file:
-            if flush:
-                os.fsync(file.fileno())
-            hashlib.sha256(file.read())
+        hashlib.sha256(path.read_bytes())
 """
 
 

@@ -15,7 +15,7 @@ from filelock import FileLock
 from protocols.refusal import Refusal
 from session.record.files import MISSING, as_cell, write_json, write_text
 from session.record.folders import participant_id
-from session.record.spreadsheets import column_key, read_cells
+from session.record.spreadsheets import column_key, read_rows
 
 ID = "participant_id"
 _DECIMAL_COMMA = re.compile(r"\d+,\d+")
@@ -115,9 +115,10 @@ def loose_id(person: str) -> str:
 def _read(path: Path) -> tuple[list[str], People]:
     if not path.exists():
         return [], {}
-    table = read_cells(path, [ID])
+    names, rows = read_rows(path, [ID])
     people: People = {}
-    for line, cells in table.to_dict("index").items():
+    for line, row in rows.items():
+        cells = dict(zip(names, row, strict=True))
         if not (typed := cells.pop(ID)).strip():
             raise Refusal(f"{path}, line {line}: the row has no {ID}. Add one, or delete the row.")
         try:
@@ -127,7 +128,7 @@ def _read(path: Path) -> tuple[list[str], People]:
         if person in people:
             raise Refusal(f"{path}, line {line}: sub-{person} has a second row. Join the two.")
         people[person] = cells
-    return [name for name in table if name != ID], people
+    return [name for name in names if name != ID], people
 
 
 def _is_empty(cell: str) -> bool:

@@ -37,10 +37,14 @@ def write_checked(chunks: Iterable[bytes], target: Path) -> None:
             sent.update(chunk)
             file.write(chunk)
     if checksum(target) != sent.digest():
-        raise Refusal(
-            f"{target.name} read back differently from how it was written: the drive may be "
-            "failing. The original is unharmed; use another drive."
-        )
+        raise bad_copy(target)
+
+
+def bad_copy(target: Path) -> Refusal:
+    return Refusal(
+        f"{target.name} read back differently from how it was written: the drive may be "
+        "failing. The original is unharmed; use another drive."
+    )
 
 
 def flush(files: Collection[Path]) -> None:

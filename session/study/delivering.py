@@ -2,16 +2,18 @@
 
 import shutil
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from session.record.stamps import STAMP, table_names
+from session.record.stamps import STAMP, table_names, up_to_date
 from session.study.comparing import Delivery
-from session.study.copying import copy_checked, flush, move_in, write_checked
+from session.study.copying import bad_copy, copy_checked, flush, move_in, write_checked
 from session.study.holdings import Holdings
 from session.study.renaming import content_as, holds_id, remake_tables, renamed
 from session.study.settling import INCOMING, discard_results
 
 BATCH_BYTES = 200_000_000  # about the most that an interrupted merge has to copy again
+FLUSHED_TOGETHER = 450  # files
 
 
 def deliver(theirs: Holdings, root: Path, deliveries: list[Delivery]) -> None:
@@ -39,31 +41,49 @@ def _is_missing(root: Path, name: str) -> bool:
 
 
 def _staged_batches(deliveries: list[Delivery], stage: Path) -> Iterator[list[Delivery]]:
-    batch, files, size = [], [], 0
-    for delivery in deliveries:
-        staged = _stage(delivery, stage)
-        batch.append(delivery)
-        files += staged
-        size += sum(path.stat().st_size for path in staged)
-        if size > BATCH_BYTES or delivery is deliveries[-1]:
-            flush(files)
-            yield batch
-            batch, files, size = [], [], 0
+    """The drive takes in some files while the next are being copied."""
+    batch, files, flushes, size = [], [], [], 0
+    with ThreadPoolExecutor(1) as background:
+        for delivery in deliveries:
+            staged = _stage(delivery, stage)
+            batch.append(delivery)
+            files += staged
+            size += sum(path.stat().st_size for path in staged)
+            is_full = size > BATCH_BYTES or delivery is deliveries[-1]
+            if is_full or len(files) > FLUSHED_TOGETHER:
+                flushes.append(background.submit(flush, files))
+                files = []
+            if is_full:
+                for started in flushes:
+                    started.result()
+                yield batch
+                batch, flushes, size = [], [], 0
 
 
 def _stage(delivery: Delivery, stage: Path) -> list[Path]:
-    person, names = delivery.person, list(delivery.files)
-    for session in delivery.sessions:
-        names.append(session.journal)
-        if session not in delivery.stale:
-            stamp = Path(session.journal).with_name(STAMP).as_posix()
-            names += [*table_names(session.journal), stamp]
+    person, names = delivery.person, delivery.files + [it.journal for it in delivery.stale]
     targets = [stage / renamed(name, person.id, delivery.id) for name in names]
     for name, target in zip(names, targets, strict=True):
         if holds_id(name):
             write_checked([content_as(person.root, name, person.id, delivery.id)], target)
         else:
             copy_checked(person.root / name, target)
-    for session in delivery.stale:
-        remake_tables(stage, renamed(session.journal, person.id, delivery.id))
+    for session in delivery.sessions:
+        if session in delivery.stale:
+            remake_tables(stage, renamed(session.journal, person.id, delivery.id))
+        else:
+            targets += _copy_with_tables(person.root, session.journal, stage)
+    return targets
+
+
+def _copy_with_tables(root: Path, journal: str, stage: Path) -> list[Path]:
+    """The stamp beside the journal is a checksum of them all, so it checks the copies too."""
+    names = [journal, Path(journal).with_name(STAMP).as_posix(), *table_names(journal)]
+    targets = [stage / name for name in names]
+    for folder in {target.parent for target in targets}:
+        folder.mkdir(parents=True, exist_ok=True)
+    for name, target in zip(names, targets, strict=True):
+        shutil.copyfile(root / name, target)
+    if not up_to_date(stage, targets[0]):
+        raise bad_copy(targets[0])
     return targets

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -8,10 +9,10 @@ from session.record.dataset import load_sessions
 from session.record.journal import claimed
 from session.record.ledger import verdicts
 from session.record.participants import read_participants
-from session.study import copying
 from session.study.holdings import in_sole_charge
 from session.study.merging import merge
 from session.study.people import exclude, relabel, withdraw
+from session.study.settling import INCOMING
 from tests.study.lab import add_recording, agree, contents, demo, journal, mentions, people_in, run
 
 
@@ -82,10 +83,18 @@ def test_tables_saved_by_excel_arrive_as_the_journal_has_them(here, there):
     assert (here / table.relative_to(there)).read_bytes() == right
 
 
-def test_a_copy_that_reads_back_wrong_never_arrives(here, there, monkeypatch):
-    run(there, "cy")
-    true = copying.checksum
-    monkeypatch.setattr(copying, "checksum", lambda it: b"" if "cy" in it.name else true(it))
+@pytest.mark.parametrize("ending", ["journal.jsonl", "beh.tsv", "eeg.eeg"])
+def test_a_copy_that_reads_back_wrong_never_arrives(here, there, monkeypatch, ending):
+    run(there, "cy"), add_recording(there, "cy")
+    true_open = Path.open
+
+    def failing_drive(path, mode="r", *arguments, **options):
+        if mode == "rb" and INCOMING in path.parts and path.name.endswith(ending):
+            with true_open(path, "r+b") as file:
+                file.write(b"?")
+        return true_open(path, mode, *arguments, **options)
+
+    monkeypatch.setattr(Path, "open", failing_drive)
     with pytest.raises(Refusal, match="read back differently"):
         merge(there, here)
     assert not any(here.rglob("sub-cy*"))

@@ -39,6 +39,12 @@ def test_every_typed_cell_is_kept(tmp_path, delimiter, encoding):
         assert {it: list(row.values()) for it, row in read_participants(tmp_path).items()} == KEPT
 
 
+def test_utf8_is_never_taken_for_a_code_page(tmp_path):
+    save(tmp_path, [["participant_id", "name"], ["ann", name := "凡点泛的" * 6]])
+    update_participants(tmp_path, {})
+    assert read_participants(tmp_path)["ann"]["name"] == name
+
+
 def test_freely_typed_cells_leave_the_dataset_valid(tmp_path):
     save(tmp_path, TYPED, ";", "cp1252")
     run(tmp_path, "ann")
