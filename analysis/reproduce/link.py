@@ -38,6 +38,7 @@ LINKS = (
 TESTED = ("C3", "C4")
 NETWORKS_COMPARED = 50
 _SECONDS_TO_FIT = 0.6
+_QUICK_TRIALS = 20
 
 METHOD = (
     "Each network is fitted alone, on all its trials. Against flat (n0 and β), cts has α, n0 and "
@@ -49,12 +50,13 @@ METHOD = (
 
 def run(runs: Runs) -> Outcome:
     protocol = load_protocol("transfer-c5")
-    claims = _comparisons(runs)
+    claims = _comparisons(runs.about("against flat"))
     runs = replace(runs, quick_people=1)  # these fits are slow
     fits = {}
     for link in LINKS:
         levels = link.levels[:: len(link.levels) - 1] if runs.quick else link.levels
-        played = runs.play(
+        own = runs.about(link.manipulated)
+        played = own.play(
             {
                 (link.manipulated, level, context): Group(
                     protocol,
@@ -67,7 +69,7 @@ def run(runs: Runs) -> Outcome:
                 for context in TESTED
             }
         )
-        fits[link] = _fits(runs, played, link)
+        fits[link] = _fits(own, played, link)
         found = related(fits[link]["level"].rank(method="dense"), fits[link][link.fitted])
         claims.append(
             Claim(
@@ -89,8 +91,9 @@ def _fit(trials: pd.DataFrame, models: tuple[str, ...], free: tuple[str, ...]) -
 
 
 def _fit_each(runs: Runs, groups: list[pd.DataFrame], *how: tuple[str, ...]) -> pd.DataFrame:
-    jobs = [(own, *how) for trials in groups for _, own in trials.groupby("participant")]
-    return pd.concat(runs.in_parallel(_fit, jobs, _SECONDS_TO_FIT), ignore_index=True)
+    fitted = slice(_QUICK_TRIALS if runs.quick else None)
+    jobs = [(own[fitted], *how) for trials in groups for _, own in trials.groupby("participant")]
+    return pd.concat(runs.about("fits").in_parallel(_fit, jobs, _SECONDS_TO_FIT), ignore_index=True)
 
 
 def _comparisons(runs: Runs) -> list[Claim]:

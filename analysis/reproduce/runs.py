@@ -1,7 +1,7 @@
 """Groups of simulated people, played in parallel with the same result on any number of cores."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Any, TypeVar
 
@@ -38,6 +38,10 @@ class Runs:
 
     def people(self, in_full: int) -> int:
         return self.quick_people if self.quick else in_full
+
+    def about(self, step: str) -> "Runs":
+        """The same runs, with `step` named in their progress."""
+        return replace(self, progress=self.progress and f"{self.progress}, {step}")
 
     def play(self, groups: Mapping[Key, Group]) -> dict[Key, pd.DataFrame]:
         """Each group's trials. Its participants are numbered from 0."""
