@@ -160,5 +160,6 @@ def _figure(fits: dict[Link, pd.DataFrame]) -> Picture:
         panel.errorbar(means["x"], means["mean"], means["high"] - means["mean"], marker="o")
         panel.set(xlabel=link.manipulated, ylabel=link.fitted)
         charts.few_ticks(panel)
+        panel.set_xticks(means["x"], [f"{level:g}" for level in means["x"]])
         drawn.append(means.assign(panel=link.manipulated, series=link.fitted))
     return drawing.finished("link", figure, "Fitted parameters against the network's.", drawn)

@@ -39,6 +39,9 @@ def run(runs: Runs) -> Outcome:
         drawing.curves(panel, layer, steps, layer, "Activity (%)", "cycle", "Cycle")
         for panel, layer in zip(axes, layers, strict=True)
     ]
+    for panel in axes[1:]:
+        panel.set_ylabel("")
+        panel.legend([], [])
     picture = drawing.finished("network-conflict", figure, "The course of a trial.", drawn)
     return Outcome("Network: inside a switch (Figure 4)", METHOD, [claim], [picture])
 
