@@ -60,12 +60,17 @@ class Claim:
     published: str
     expected: Number | Direction
     ours: Finding
+    tuned: bool = False  # values were chosen with this result in view, so it is no test
 
     @property
     def verdict(self) -> str:
         """A result that we could not estimate is not reproduced."""
         estimated = isfinite(self.ours.ci_low) and isfinite(self.ours.ci_high)
         return self.expected.verdict(self.ours) if estimated else DIFFERS
+
+
+def tuned(claims: list[Claim]) -> list[Claim]:
+    return [replace(claim, tuned=True) for claim in claims]
 
 
 @dataclass(frozen=True)

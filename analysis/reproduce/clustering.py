@@ -17,6 +17,7 @@ from analysis.reproduce.claims import (
     difference,
     mean,
     related,
+    tuned,
 )
 from analysis.reproduce.runs import Group, Runs
 from analysis.reproduce.scores import POINTS, accuracy, stacked
@@ -53,7 +54,7 @@ def run(runs: Runs) -> Outcome:
     return Outcome(
         "C-TS: clustering (Figure 2, top)",
         METHOD,
-        [*_claims(played), *_alpha_claims(swept)],
+        [*_claims(played), *tuned(_alpha_claims(swept))],
         [_figure(played, swept)],
     )
 

@@ -15,6 +15,7 @@ from analysis.reproduce.claims import (
     mean,
     related,
     share,
+    tuned,
 )
 from analysis.reproduce.runs import Group, Runs
 from analysis.reproduce.scores import POINTS, accuracy, of, repetitions_to_criterion
@@ -54,7 +55,7 @@ def run(runs: Runs) -> Outcome:
     return Outcome(
         "Network: clustering (Figure 5)",
         METHOD.format(learnt=len(stripes), all=runs.people(NETWORKS)),
-        _claims(trials, stripes, clusters),
+        tuned(_claims(trials, stripes, clusters)),
         [drawing.finished("network-clustering", figure, "Networks by their final stripes.", drawn)],
     )
 

@@ -9,7 +9,7 @@ from analysis.network.anatomy import two_loops
 from analysis.network.learner import NetworkLearner
 from analysis.reports.style import panels
 from analysis.reproduce import drawing
-from analysis.reproduce.claims import MORE, Claim, Outcome, mean
+from analysis.reproduce.claims import MORE, Claim, Outcome, mean, tuned
 from analysis.reproduce.runs import Runs
 from analysis.reproduce.scores import POINTS
 
@@ -43,7 +43,7 @@ def run(runs: Runs) -> Outcome:
         panel.set_ylabel("")
         panel.legend([], [])
     picture = drawing.finished("network-conflict", figure, "The course of a trial.", drawn)
-    return Outcome("Network: inside a switch (Figure 4)", METHOD, [claim], [picture])
+    return Outcome("Network: inside a switch (Figure 4)", METHOD, tuned([claim]), [picture])
 
 
 def _watch(network: int, seed: int) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from analysis.measures.switch_costs import switch_costs, switch_trials
 from analysis.reports.sections import Picture
 from analysis.reports.style import panels
 from analysis.reproduce import drawing
-from analysis.reproduce.claims import MORE, NO_EFFECT, Claim, Outcome, mean
+from analysis.reproduce.claims import MORE, NO_EFFECT, Claim, Outcome, mean, tuned
 from analysis.reproduce.runs import Group, Runs
 from analysis.reproduce.scores import POINTS, errors, of, repetitions_to_criterion
 from protocols.errors import NEGLECT_CONTEXT, NEGLECT_STIMULUS
@@ -47,7 +47,7 @@ def run(runs: Runs) -> Outcome:
     return Outcome(
         "Network: switching and errors (Figure 6, d to f)",
         METHOD.format(learnt=len(learnt), all=runs.people(NETWORKS)),
-        _claims(trials, switch_costs(trials, protocol)),
+        tuned(_claims(trials, switch_costs(trials, protocol))),
         [_figure(trials)],
     )
 

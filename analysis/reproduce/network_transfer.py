@@ -7,7 +7,7 @@ from analysis.network.stripes import final_stripes
 from analysis.reports.sections import Picture
 from analysis.reports.style import panels
 from analysis.reproduce import drawing
-from analysis.reproduce.claims import MORE, Claim, Number, Outcome, difference, mean, share
+from analysis.reproduce.claims import MORE, Claim, Number, Outcome, difference, mean, share, tuned
 from analysis.reproduce.runs import Group, Runs
 from analysis.reproduce.scores import POINTS, accuracy, of, repetitions_to_criterion
 from analysis.reproduce.transfer import EARLY, excess_nc
@@ -20,8 +20,7 @@ CHANCE = 1 / 3
 METHOD = (
     "transfer-c5: C1 and C2 are learnt to five correct in a row for each input, and then each new "
     "context is tested alone from the same learnt state. Of {all} networks of each kind, those "
-    "that reached the criterion count: {counts}. Accuracy is that of the first five presentations. "
-    "The networks were tuned on the speed of learning, so the first three rows are no test."
+    "that reached the criterion count: {counts}. Accuracy is that of the first five presentations."
 )
 
 
@@ -47,7 +46,7 @@ def run(runs: Runs) -> Outcome:
     return Outcome(
         "Network: learning and transfer (Figure 6, a to c)",
         METHOD.format(all=runs.people(NETWORKS), counts=counts),
-        [*_speed_claims(*speeds.values()), *_transfer_claims(tested)],
+        tuned([*_speed_claims(*speeds.values()), *_transfer_claims(tested)]),
         [_figure(tested)],
     )
 

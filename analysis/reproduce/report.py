@@ -23,10 +23,10 @@ RULES = (
     "Points are percentage points."
 )
 TUNING = (
-    "The paper omits most of the network's parameters, so ours are not the authors'. They were "
-    "tuned on other seeds, for learning speed, for stability and for most of the effects of "
-    "Figures 4 to 6. There, a match shows that the mechanism can give the effect, not that it "
-    "must. Figures 8 and 9 played no part in tuning."
+    "Tuned: values were chosen, on other seeds, with this result in view. The paper omits most of "
+    "the network's parameters, and ours were tuned for learning speed, for stability and for the "
+    "effects of Figures 4 to 6. Such a match shows that the model can give the effect, and is no "
+    "independent test."
 )
 QUICK = "A quick run has a few people in each group. Its numbers and verdicts mean nothing."
 
@@ -48,10 +48,12 @@ def claim_folder(folder: Path) -> None:
 
 
 def tally(results: pd.DataFrame) -> str:
-    counts = ", ".join(
-        f"{verdict}: {(results['verdict'] == verdict).sum()}" for verdict in VERDICTS
-    )
-    return f"{len(results)} published results. {counts.capitalize()}."
+    sentences = [f"{len(results)} published results."]
+    for is_tuned, own in results.groupby("tuned"):
+        counts = ", ".join(f"{it} {(own['verdict'] == it).sum()}" for it in VERDICTS)
+        kind = "tuned for, and so no test" if is_tuned else "not tuned for"
+        sentences.append(f"{len(own)} {kind}: {counts}.")
+    return " ".join(sentences)
 
 
 def write_report(folder: Path, outcomes: dict[str, Outcome], seed: int, quick: bool) -> Path:
@@ -72,9 +74,7 @@ def _overview(results: pd.DataFrame, quick: bool) -> Section:
     blocks: list[Block] = [Caution(QUICK)] if quick else []
     blocks += [tally(results), RULES, TUNING, ERROR_KEY]
     if len(differing := results[results["verdict"] == DIFFERS]):
-        shown = pd.concat(
-            [differing["part"].rename("Part"), _shown(differing).iloc[:, :-1]], axis=1
-        )
+        shown = pd.concat([differing["part"].rename("Part"), _shown(differing)], axis=1)
         blocks.append(Table("differing", differing, "The results that differ.", shown))
     return Section("Summary", blocks, data={ALL_RESULTS: results})
 
@@ -91,6 +91,6 @@ def _shown(results: pd.DataFrame) -> pd.DataFrame:
         "Ours": results["unit"].map({"r": "r = "}).fillna("") + ours + unit,
         "95% interval": low + " to " + high,
         "n": results["n"],
-        "Verdict": results["verdict"],
+        "Verdict": results["verdict"] + results["tuned"].map({True: " (tuned)", False: ""}),
     }
     return pd.DataFrame(columns)

@@ -47,6 +47,7 @@ def as_table(outcomes: dict[str, Outcome]) -> pd.DataFrame:
                 for name in ("estimate", "ci_low", "ci_high", "unit", "n")
             },
             "verdict": claim.verdict,
+            "tuned": claim.tuned,
         }
         for part, outcome in outcomes.items()
         for claim in outcome.claims

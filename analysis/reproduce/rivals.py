@@ -6,7 +6,7 @@ from analysis.fitting.values import trial_values
 from analysis.reports.sections import Picture
 from analysis.reports.style import panels
 from analysis.reproduce import drawing
-from analysis.reproduce.claims import MORE, NO_EFFECT, Claim, Outcome, mean
+from analysis.reproduce.claims import MORE, NO_EFFECT, Claim, Outcome, mean, tuned
 from analysis.reproduce.clustering import GREEDY
 from analysis.reproduce.runs import Group, Runs
 from analysis.reproduce.scores import POINTS
@@ -36,11 +36,14 @@ def run(runs: Runs) -> Outcome:
     protocol = load_protocol("collins2013-exp1")
     played = runs.play({name: Group(protocol, name, 540, own) for name, own in MODELS.items()})
     mixed = played["mixture"].join(trial_values(played["mixture"], "mixture", MODELS["mixture"]))
-    claims = [claim for name, trials in played.items() for claim in _claims(name, trials)]
+    claims = []
+    for name, trials in played.items():
+        own = _claims(name, trials)
+        claims += own if MODELS[name] == GREEDY else tuned(own)
     return Outcome(
         "The rival models (Figures 11 and A2)",
         METHOD,
-        [*claims, *_weight_claims(mixed)],
+        [*claims, *tuned(_weight_claims(mixed))],
         [_figure(played), _weights_figure(mixed)],
     )
 

@@ -65,6 +65,11 @@ def test_the_quick_run_reports_every_part(tmp_path):
     assert results["estimate"].notna().groupby(results["part"]).any().all()
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert all(result in page for result in results["result"] if "'" not in result)
+    tuned = results.groupby("part")["tuned"].mean()
+    assert (tuned.filter(like="network") == 1).all()
+    assert tuned["link"] == 0
+    assert page.count("(tuned)") >= results["tuned"].sum()
+    assert f"{results['tuned'].sum()} tuned for, and so no test" in page
     assert "mean nothing" in page
     assert "mean nothing" in output
 
