@@ -71,7 +71,7 @@ def summary(results: pd.DataFrame) -> str:
             "× ours": f"{own['seconds'].sum() / ours['seconds'].loc[own.index].sum():.1f}",
             "above ours": (lead > ROUNDING).sum(),
             "by over 0.5": (lead > 0.5).sum(),
-            "at most": f"{max(lead.max(), 0):.1g}",
+            "at most": f"{max(lead.max(), 0):.2g}",
             "over 0.5 below": (lead < -0.5).sum(),
             "at worst": f"{abs(min(lead.min(), 0)):.1f}",
         }

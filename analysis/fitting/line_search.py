@@ -11,6 +11,7 @@ Point = tuple[float, float]  # the value, and the position that gives it
 
 NODES = np.linspace(0, 1, 13)
 _PRECISION = 1e-6
+_NEAR = 1e-3
 _GOLDEN = 0.381966
 
 
@@ -80,6 +81,8 @@ def _climb(function: Callable[[float], float], left: Point, peak: Point, right: 
             break
         shift = (at - third_at) * other - (at - second_at) * one
         shift = shift / (2 * (one - other)) if one != other else np.inf
+        if abs(shift) < _PRECISION and abs(at - second_at) > _NEAR:
+            shift = _NEAR / 10  # a wide parabola may point here by chance
         if abs(shift) < _PRECISION or high - low < _PRECISION:
             break
         if not (low < at + shift < high and abs(shift) < move_before / 2):
