@@ -29,8 +29,9 @@ def pilot() -> int:
 
 
 def tests(arguments: Sequence[str]) -> int:
+    """Three at a time even on two cores, since live sessions mostly wait."""
     environment.install(for_tests=True)
-    return _hand_over([str(environment.program("python")), "-m", "pytest", "-n", "2", *arguments])
+    return _hand_over([str(environment.program("python")), "-m", "pytest", "-n", "3", *arguments])
 
 
 def _hand_over(command: Sequence[str]) -> int:

@@ -47,6 +47,7 @@ def program_files(folder):
     return {path.relative_to(folder): path.read_bytes() for path in paths if path.suffix != ".pyc"}
 
 
+@pytest.mark.top_priority
 def test_from_a_git_address_a_session_runs_in_any_folder(repository, tmp_path):
     packages = install(f"git+{repository.as_uri()}", tmp_path / "env")
     assert program_files(packages) == program_files(repository)

@@ -74,7 +74,7 @@ def test_work_is_done_again_only_when_something_changed(machine):
     assert "uv " not in machine.run()
 
     assert ".[eeg,lsl,test]" in (notes := machine.run("test", "-k", "colour"))
-    assert notes.endswith("python -m pytest -n 2 -k colour\n")
+    assert notes.endswith("python -m pytest -n 3 -k colour\n")
     assert "uv " not in machine.run()
 
     (machine.root / "requirements.txt").write_text("numpy==2.0", "utf-8")

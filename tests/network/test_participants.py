@@ -49,6 +49,7 @@ def test_power_finds_transfer_in_networks_that_differ():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Xvfb")
+@pytest.mark.top_priority
 def test_the_network_plays_a_pilot_session(tmp_path):
     from tests.support.virtual_lab import virtual_screen
 

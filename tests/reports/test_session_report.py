@@ -91,6 +91,11 @@ def test_the_models_verdict(fits, sentence):
     assert statements.models(fits).startswith(sentence)
 
 
+def test_a_small_lead_over_flat_is_not_oversold():
+    assert "by chance" in statements.models(fits_with(cts=100, sts=110, flat=104))
+    assert "by chance" not in statements.models(fits_with(cts=100, sts=104, flat=120))
+
+
 def test_analyze_after_a_kill_gives_tables_and_a_summary_of_every_finished_trial(tmp_path):
     _, killed = add(tmp_path, people=2)
     kill(killed, after=40)

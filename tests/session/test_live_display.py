@@ -58,7 +58,7 @@ def test_a_protocols_own_sounds_play_every_time_at_44_khz(lab):
         )
     protocol = short(2, feedback=0.15, more="sounds: {correct: down.wav, incorrect: up.wav}")
     with microphone(lab.env, lab.folder / "sound"):
-        lab.open(lab.run(lab.write_protocol(protocol), command=BARE))
+        lab.open(lab.run(lab.write_protocol(protocol)))
         lab.answer(8)
         lab.next_marker([2])
     tones = tones_in(lab.folder / "sound")
@@ -117,6 +117,7 @@ def test_the_dialog_asks_starts_resumes_and_offers_the_next_visit(lab):
     assert len(load_sessions(copy)) == 2
 
 
+@pytest.mark.top_priority
 def test_a_pilot_needs_no_rig_and_shows_its_codes(lab):
     program = lab.start("run", lab.write_protocol(short(1)), "--pilot", "--autopilot", "srl")
     assert program.finish() == 0

@@ -11,14 +11,27 @@ import json
 import os
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 BARE = [sys.executable, __file__]
 
 
+def modest_rush(wanted):
+    """Ahead of ordinary load, but behind the virtual lab's devices. A model needs no priority."""
+    policy = os.SCHED_RR if wanted and "--autopilot" not in sys.argv else os.SCHED_OTHER
+    with suppress(PermissionError):
+        os.sched_setscheduler(0, policy, os.sched_param(os.sched_get_priority_min(policy)))
+    return wanted
+
+
 def main():
     sys.path[0] = str(Path(__file__).parents[2])
+    from psychopy import platform_specific
+
     import experiment
+
+    platform_specific.rush = modest_rush
 
     def no_summary(session):
         raise MemoryError("no analysis here")
@@ -31,8 +44,6 @@ def main():
         write_reports=no_summary,
     )
     if spy := os.environ.get("CTSLAB_SPY"):
-        from psychopy import platform_specific
-
         seen, awake = [], []
         platform_specific.sendStayAwake = lambda: awake.append(time.monotonic())
         gc.callbacks.append(lambda *_: seen.append(time.monotonic()))

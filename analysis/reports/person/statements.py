@@ -13,6 +13,7 @@ from analysis.reports.wording import MODELS, condition_name, listed, number, per
 from protocols.schema import Protocol
 
 TOO_CLOSE = 2  # of AIC
+BY_CHANCE = 6  # a lead over flat that chance gives to some flat learners
 MOST_BLOCKS = 4  # named one by one
 
 
@@ -122,7 +123,10 @@ def models(fits: pd.DataFrame) -> str:
     name = f"{names[0]} ({MODELS[names[0]]})" if names[0] in MODELS else names[0]
     if len(names) == 1:
         return f"Only {name} was fitted."
-    return f"{name} fits best, {order['behind'].iloc[1]:.1f} AIC ahead of {names[1]}."
+    text = f"{name} fits best, {order['behind'].iloc[1]:.1f} AIC ahead of {names[1]}."
+    if order.loc[order["model"] == "flat", "behind"].between(TOO_CLOSE, BY_CHANCE).any():
+        text += " A flat learner can give so small a lead by chance."
+    return text
 
 
 def parameter(fit: pd.Series, name: str) -> str:

@@ -1,0 +1,12 @@
+import pytest
+
+# The whole program runs at top priority. Two at once would take both cores from a third's sound.
+ONE_AT_A_TIME = pytest.mark.xdist_group("top priority")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("sound") or item.get_closest_marker("top_priority"):
+            item.add_marker(ONE_AT_A_TIME)
+    items.sort(key=lambda item: item.path.name != "test_live_resume.py")  # the longest goes first
