@@ -1,6 +1,6 @@
 import pytest
 
-# The whole program runs at top priority. Two at once would take both cores from a third's sound.
+# The whole program runs at real-time priority, so a second one would break up its sound.
 ONE_AT_A_TIME = pytest.mark.xdist_group("top priority")
 
 

@@ -18,10 +18,9 @@ BARE = [sys.executable, __file__]
 
 
 def modest_rush(wanted):
-    """Ahead of ordinary load, but behind the virtual lab's devices. A model needs no priority."""
-    policy = os.SCHED_RR if wanted and "--autopilot" not in sys.argv else os.SCHED_OTHER
+    """Ahead of ordinary load, but never in the way of another test's sound. A model needs none."""
     with suppress(PermissionError):
-        os.sched_setscheduler(0, policy, os.sched_param(os.sched_get_priority_min(policy)))
+        os.setpriority(os.PRIO_PROCESS, 0, -20 * (wanted and "--autopilot" not in sys.argv))
     return wanted
 
 
