@@ -6,6 +6,7 @@ python -m benchmarks.timing [TRIALS [HERTZ...]]       (Linux; the virtual lab of
 import os
 import sys
 from contextlib import nullcontext
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -35,16 +36,16 @@ def baseline(hertz: int, trials: int) -> dict[str, float]:
     }
 
 
-def scatter(flips: np.ndarray, tones: np.ndarray) -> float:
-    """Around a line, since a recording's sample clock runs at a rate of its own."""
-    if len(tones) != len(flips):
-        return np.nan
-    return np.std(tones - np.polynomial.Polynomial.fit(flips, tones, 1)(flips))
+def heard(sound: Path, arrivals: list[tuple[float, float]]) -> np.ndarray:
+    """Each tone's onset on the system's clock, from which the recording's own wanders."""
+    arrived, recorded = np.transpose(arrivals)
+    onsets = [tone[0] for tone in tones_in(sound)]
+    return np.array([it + (arrived - recorded)[abs(recorded - it) < 0.25].min() for it in onsets])
 
 
 def ours(hertz: int, trials: int) -> dict[str, float]:
     with lab_at(hertz, sound=True) as lab:
-        with microphone(lab.env, sound := lab.folder / "sound"):
+        with microphone(lab.env, sound := lab.folder / "sound") as arrivals:
             program = lab.run(protocol(lab, trials, TIMING), terminal=True)
             lab.open(program)
             seen = play(lab)
@@ -52,11 +53,11 @@ def ours(hertz: int, trials: int) -> dict[str, float]:
         lab.fingers.tap("f8")
         program.finish()
         errors = beside_the_record(seen, load_sessions(lab.data)[0].trials)
-        tones = np.array([tone[0] for tone in tones_in(sound)])
+        tones = heard(sound, arrivals)
     markers = lab.box.markers()
     flips = np.array([marker.time for marker in markers if marker.code in FEEDBACK])
     widths = 1e3 * pd.Series([marker.width for marker in markers])
-    half_a_frame = 500 / hertz
+    half_a_frame, all_heard = 500 / hertz, len(tones) == len(flips)
     return {
         "key to marker, median": errors["key to marker"].median(),
         "key to marker, p95": errors["key to marker"].quantile(0.95),
@@ -70,7 +71,7 @@ def ours(hertz: int, trials: int) -> dict[str, float]:
         "interval error, p95": errors["interval error"].quantile(0.95),
         "interval error, largest in half frames": errors["interval error"].max() / half_a_frame,
         "tones lost": len(flips) - len(tones),
-        "tone against flip, SD": 1e3 * scatter(flips, tones),
+        "tone against flip, SD": 1e3 * np.std(tones - flips) if all_heard else np.nan,
         "6 ms pulse, median": widths.median(),
         "6 ms pulse, shortest": widths.min(),
         "6 ms pulse, p95": widths.quantile(0.95),

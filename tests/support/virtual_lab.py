@@ -85,14 +85,24 @@ def virtual_speaker(rate=SAMPLE_RATE):
 
 @contextmanager
 def microphone(speaker, path):
-    """Records what the speaker plays as mono float32."""
+    """Records what the speaker plays as mono float32. Gives each chunk's arrival and its end."""
     command = ["parec", "-d", "speaker.monitor", "--format=float32le", "--channels=1"]
     options = [f"--rate={SAMPLE_RATE}", "--latency-msec=20"]
-    with (
-        path.open("wb") as file,
-        running([*command, *options], True, stdout=file, env=os.environ | speaker),
-    ):
-        yield
+    arrivals = []
+
+    def store(stream):
+        with path.open("wb", buffering=0) as file, stream:
+            while chunk := stream.read1():
+                arrivals.append((time.monotonic(), (file.tell() + len(chunk)) / 4 / SAMPLE_RATE))
+                file.write(chunk)
+
+    ours, its = os.pipe()
+    reader = threading.Thread(target=store, args=[os.fdopen(ours, "rb")], daemon=True)
+    with running([*command, *options], True, stdout=its, env=os.environ | speaker):
+        os.close(its)
+        reader.start()
+        yield arrivals
+    reader.join()
 
 
 class Fingers:
