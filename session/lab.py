@@ -63,20 +63,17 @@ def open_lab(rig: Rig, materials: Materials) -> Iterator[Lab]:
         priority = stack.enter_context(ExitStack())
         priority.enter_context(high_priority())  # first, since the devices' threads inherit it
         triggers = stack.enter_context(open_triggers(rig.triggers, now))
-        speaker = stack.enter_context(Speaker(rig.audio, materials.sounds, rig.display.light_lag))
         keyboard = stack.enter_context(Keyboard([*keys, rig.operator_key]))
         screen = stack.enter_context(Screen(rig.display))
-        controls = Controls(keyboard, keys, rig.operator_key)
-        yield Lab(
-            rig,
-            materials,
-            screen,
+        scenes, controls = (
             Scenes(screen, materials, keys),
-            controls,
-            speaker,
-            triggers,
-            priority,
+            Controls(keyboard, keys, rig.operator_key),
         )
+        # Last, since the heavy work above would starve its stream.
+        notice = materials.protocol.timing.feedback_delay.min
+        speaker = Speaker(rig.audio, materials.sounds, notice, rig.display.light_lag)
+        stack.enter_context(speaker)
+        yield Lab(rig, materials, screen, scenes, controls, speaker, triggers, priority)
 
 
 @contextmanager

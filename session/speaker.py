@@ -13,6 +13,8 @@ from session.rig import Audio
 
 PLAYBACK, MASTER = 1, 8
 LOW_LATENCY = 1  # shares the device; higher classes take it from other programs
+# Seconds. A buffer that runs dry puts the driver's clock off, so it is as long as time allows.
+SHORTEST_BUFFER, LONGEST_BUFFER = 0.01, 0.033
 
 Sounds = Callable[[int], list[np.ndarray]]  # from the sample rate: after no reward, after a reward
 
@@ -35,11 +37,15 @@ def list_speakers() -> list[dict[str, Any]]:
 
 
 class Speaker:
-    """With `device: none` it does nothing."""
+    """Each sound is asked for `notice` before its flip. With `device: none` it does nothing."""
 
-    def __init__(self, audio: Audio, sounds: Sounds, light_lag: float | None = None) -> None:
+    def __init__(
+        self, audio: Audio, sounds: Sounds, notice: float, light_lag: float | None = None
+    ) -> None:
         self._audio, self._sounds = audio, sounds
         self._shift = tone_shift(light_lag, audio.sound_lag)
+        buffer = min(LONGEST_BUFFER, (notice + self._shift) / 3)
+        self._buffer = buffer if buffer > SHORTEST_BUFFER else None  # the driver's own
         self._master: float | None = None
         self._voices: list[float] = []
         self._playing: float | None = None
@@ -82,7 +88,8 @@ class Speaker:
         channels = min(2, int(device["NrOutputChannels"]))
         # With no rate given the device keeps its own, and the sounds are made to suit.
         self._master = engine(
-            "Open", device["DeviceIndex"], PLAYBACK + MASTER, LOW_LATENCY, None, channels
+            *("Open", device["DeviceIndex"], PLAYBACK + MASTER, LOW_LATENCY),
+            *(None, channels, None, self._buffer),
         )
         self.rate = round(engine("GetStatus", self._master)["SampleRate"])
         engine("Start", self._master, 0, 0, 0)

@@ -108,7 +108,9 @@ def _tones(rig: Rig) -> Iterator[Finding]:
     if not rig.audio.on:
         yield Finding("warn", "tones", "Off.", "For tones, name a device under 'audio:'.")
         return
-    with Speaker(rig.audio, lambda rate: [sweep(False, rate), sweep(True, rate)]) as speaker:
+    with Speaker(
+        rig.audio, lambda rate: [sweep(False, rate), sweep(True, rate)], TONE_NOTICE
+    ) as speaker:
         sleep(0.5)
         for reward, name in ((1, "rising tone"), (0, "falling tone")):
             speaker.play(reward, due := now() + TONE_NOTICE)
