@@ -1,24 +1,20 @@
 """Recordings in each format, written by other code than ours."""
 
-import os
 import struct
-from pathlib import Path
 
 import edfio
 import mne
 import numpy as np
-import pytest
 from pybv import write_brainvision
+
+from tests.support.outside_data import outside_file
 
 NAMES = ["Fz", "Cz", "Pz"]
 XDF_BOUNDARY = bytes.fromhex("43a546dccbf5410fb30ed5467383cbe4")
 
 
 def outside(name):
-    folder = os.environ.get("CTSLAB_TEST_DATA")
-    if not folder:
-        pytest.skip("CTSLAB_TEST_DATA does not name the folder of outside data")
-    return Path(folder, "eeg", name)
+    return outside_file("eeg", name)
 
 
 def write_recording(path, times, codes, rate=250, names=NAMES, data=None):

@@ -2,8 +2,6 @@
 
 import bz2
 import gzip
-import os
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -12,6 +10,7 @@ from analysis.fitting.account import what_was_read
 from analysis.fitting.fit import fit_trials
 from analysis.fitting.tables import read_trials
 from protocols.refusal import Refusal
+from tests.support.outside_data import outside_file
 
 HEADER = "participant,context,stimulus,action,reward\n"
 PLAIN = HEADER + "007,grün,1,74,1\n007,rot,2,75,0\n007,rot,1,,\nNA,grün,2,74,0\n"
@@ -124,9 +123,7 @@ def test_what_could_be_misread_is_refused_with_its_cause(read, content, options,
 
 
 def test_real_people_from_another_lab():
-    path = Path(os.environ.get("CTSLAB_TEST_DATA", ""), "choices/hierarchical_rule_retest.csv.gz")
-    if not path.exists():
-        pytest.skip("CTSLAB_TEST_DATA does not hold the outside choices")
+    path = outside_file("choices/hierarchical_rule_retest.csv.gz")
     columns = {"participant": "worker_id", "context": "border", "stimulus": "stim"}
     reading = read_trials(path, columns | {"action": "key_press", "reward": "correct"}, ["-1"])
     theirs = pd.read_csv(path).query("key_press > 0").groupby("worker_id", sort=False)

@@ -1,9 +1,7 @@
 """Measures of one session, against values worked by hand or by a plain loop."""
 
-import os
 from itertools import pairwise
 from math import isnan
-from pathlib import Path
 from statistics import fmean
 
 import numpy as np
@@ -20,6 +18,7 @@ from analysis.measures.quality import attention, spans, timing_grade
 from analysis.measures.switch_costs import by_hierarchy, cost_margins, costs_as_drawn, thirds
 from analysis.simulation import simulate
 from protocols.loading import bundled_names, load_protocol
+from tests.support.outside_data import outside_file
 
 EXP1 = load_protocol("collins2013-exp1")
 NOISY = {"alpha": 3, "beta": 8, "epsilon": 0.15, "miss_rate": 0.05}
@@ -169,9 +168,8 @@ def test_regressors_by_hand():
     }
 
 
-@pytest.mark.skipif("CTSLAB_TEST_DATA" not in os.environ, reason="CTSLAB_TEST_DATA is not set")
 def test_regressors_equal_the_authors_own():
-    path = Path(os.environ["CTSLAB_TEST_DATA"], "choices", "rlwm_expe3.mat")
+    path = outside_file("choices", "rlwm_expe3.mat")
     stored = loadmat(path, squeeze_me=True)
     theirs = pd.DataFrame(stored["expe_data"], columns=stored["columns"])
     trials = theirs.rename(columns={"subno": "participant", "stimseq": "stimulus", "time": "trial"})

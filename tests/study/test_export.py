@@ -1,6 +1,4 @@
 import json
-import os
-from pathlib import Path
 
 import edfio
 import mne
@@ -15,14 +13,13 @@ from session.study.export.archive import export
 from session.study.export.recordings import export_recording_file
 from session.study.people import relabel, withdraw
 from tests.study.lab import agree, contents, mentions, run
+from tests.support.outside_data import outside_file
 
 NAME = b"Mustermann"
 
 
 def real(name):
-    if "CTSLAB_TEST_DATA" not in os.environ:
-        pytest.skip("CTSLAB_TEST_DATA doesn't name the folder of real recordings")
-    return Path(os.environ["CTSLAB_TEST_DATA"], "eeg", "mne", name).read_bytes()
+    return outside_file("eeg", "mne", name).read_bytes()
 
 
 def exported(folder, files):
