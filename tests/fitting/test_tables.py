@@ -31,7 +31,7 @@ FORMS = {
     "truth.csv": PLAIN.replace(",1\n", ",TRUE\n").replace(",0\n", ",FALSCH\n").encode(),
     "wide.csv": PLAIN.replace("75", "７５").replace("rot,2", "rot\0,２").encode(),
     "joined.csv": PLAIN.replace("NA,", HEADER + "NA,").encode(),
-    "packed.csv.gz": gzip.compress(PLAIN.encode()),
+    "packed.csv.gz": gzip.compress(PLAIN.encode(), mtime=0),
     "packed.tsv.bz2": bz2.compress(PLAIN.replace(",", "\t").encode()),
 }
 
